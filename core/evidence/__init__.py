@@ -1,0 +1,1 @@
+"""Opinions, losses and fusion rules as pure tensor functions."""

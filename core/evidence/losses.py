@@ -1,0 +1,73 @@
+"""The evidential losses (Eq. 8-10 of the paper). Each is per post unless it says otherwise."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+from .opinions import Opinion
+
+EPS = 1e-10
+
+
+def expected_cross_entropy(opinion: Opinion, labels: Tensor) -> Tensor:
+    """Cross-entropy averaged over p ~ Dir(alpha): digamma(S) - digamma(alpha_y)."""
+    return opinion.strength.digamma() - opinion.alpha.gather(1, labels[:, None])[:, 0].digamma()
+
+
+def divergence_from_flat(alpha: Tensor) -> Tensor:
+    """KL(Dir(alpha) || Dir(1, ..., 1))."""
+    # The lgamma terms reach 1e5 and nearly cancel, which float32 cannot follow. MPS has no float64.
+    wide = alpha if alpha.is_mps else alpha.double()
+    strength = wide.sum(-1, keepdim=True)
+    log_normaliser = strength[..., 0].lgamma() - math.lgamma(wide.shape[-1]) - wide.lgamma().sum(-1)
+    return (log_normaliser + ((wide - 1) * (wide.digamma() - strength.digamma())).sum(-1)).to(alpha.dtype)
+
+
+def misleading_evidence(opinion: Opinion, labels: Tensor) -> Tensor:
+    """The KL term of Eq. 8, taken without the true class's evidence so that right evidence is free."""
+    wrong_classes = 1 - one_hot(labels, opinion.evidence.shape[-1])
+    return divergence_from_flat(opinion.evidence * wrong_classes + 1)
+
+
+def edl_loss(opinion: Opinion, labels: Tensor, kl_weight: float) -> Tensor:
+    """Eq. 8: expected cross-entropy + gamma_t * KL."""
+    return expected_cross_entropy(opinion, labels) + kl_weight * misleading_evidence(opinion, labels)
+
+
+def kl_annealing(epoch: int, ramp: int = 10) -> float:
+    """gamma_t = min(1, t / ramp), with epochs counted from 0."""
+    return min(1.0, epoch / ramp)
+
+
+def huc_annealing(epoch: int, epochs: int, start: float = 0.01) -> float:
+    """zeta_q = zeta_0 ^ (1 - q / Q): from `start` at epoch 0 up to 1 at epoch Q."""
+    return float(start ** (1 - epoch / epochs))
+
+
+def calibration_penalty(opinion: Opinion, accurate: Tensor, zeta: float) -> Tensor:
+    """Eq. 10 for one head: punish being uncertain where `accurate`, and certain elsewhere.
+
+    With each head's own hits as `accurate` this is EUC; `huc_loss` shares one mask between the heads.
+    """
+    certainty = opinion.belief.sum(-1)  # 1 - u, without the cancellation
+    accurate_but_uncertain = -zeta * opinion.confidence * (certainty + EPS).log()
+    wrong_but_certain = -(1 - zeta) * (1 - opinion.confidence) * (opinion.uncertainty + EPS).log()
+    return torch.where(accurate, accurate_but_uncertain, wrong_but_certain)
+
+
+def huc_loss(
+    text: Opinion, image: Opinion, text_labels: Tensor, image_labels: Tensor, zeta: float
+) -> tuple[Tensor, Tensor]:
+    """Eq. 10 for both heads. A post is accurate only if both are right; a label of -1 counts against neither."""
+    accurate = ((text.label == text_labels) | (text_labels < 0)) & ((image.label == image_labels) | (image_labels < 0))
+    return calibration_penalty(text, accurate, zeta), calibration_penalty(image, accurate, zeta)
+
+
+def avuc_loss(confidence: Tensor, uncertainty: Tensor, accurate: Tensor, threshold: float) -> Tensor:
+    """-ln of Eq. 9 on soft counts (Krishnan and Tickoo 2020). One value for the whole batch."""
+    certain = uncertainty <= threshold
+    doubt = uncertainty.tanh()
+    counts = torch.where(accurate, confidence, 1 - confidence) * torch.where(certain, 1 - doubt, doubt)
+    return -((counts * (accurate == certain)).sum() / (counts.sum() + EPS) + EPS).log()

@@ -1,0 +1,71 @@
+"""Dirichlet opinions (Eq. 5-7 of the paper)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+LOGIT_BOUND = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """One Dirichlet per post.
+
+    Attributes:
+        evidence: e >= 0, shape (batch, classes).
+        label: The class with most evidence, shape (batch,).
+    """
+
+    evidence: Tensor
+    label: Tensor
+
+    @classmethod
+    def from_evidence(cls, evidence: Tensor) -> "Opinion":
+        return cls(evidence, evidence.argmax(-1))
+
+    @classmethod
+    def from_logits(cls, logits: Tensor) -> "Opinion":
+        """e = exp(clamp(z)), in float32 or better: the strength reaches 66,082, beyond float16.
+
+        The label comes from the raw logits, because the clamp can create ties.
+        """
+        logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
+        return cls(logits.clamp(-LOGIT_BOUND, LOGIT_BOUND).exp(), logits.argmax(-1))
+
+    @property
+    def alpha(self) -> Tensor:
+        """Concentrations e + 1, the paper's beta."""
+        return self.evidence + 1
+
+    @property
+    def strength(self) -> Tensor:
+        """S = sum_k alpha_k."""
+        return self.alpha.sum(-1)
+
+    @property
+    def belief(self) -> Tensor:
+        """b = e / S."""
+        return self.evidence / self.strength[..., None]
+
+    @property
+    def uncertainty(self) -> Tensor:
+        """u = M / S, so that u + sum_k b_k = 1."""
+        return self.evidence.shape[-1] / self.strength
+
+    @property
+    def probabilities(self) -> Tensor:
+        """The Dirichlet's mean alpha / S, which is not softmax(z)."""
+        return self.alpha / self.strength[..., None]
+
+    @property
+    def confidence(self) -> Tensor:
+        """max_k p_k."""
+        return self.probabilities.amax(-1)
+
+
+def normalised_entropy(probabilities: Tensor) -> Tensor:
+    """-sum_k p_k ln p_k / ln M: the uncertainty of a method that has no evidence."""
+    classes = probabilities.new_tensor(probabilities.shape[-1])
+    entropy: Tensor = torch.special.entr(probabilities).sum(-1)
+    return (entropy / classes.log()).clamp(0, 1)
