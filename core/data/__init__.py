@@ -1,0 +1,1 @@
+"""Posts, and the files they come from."""

@@ -1,0 +1,147 @@
+"""A data set: one row per post, with its pictures left on disk until they are needed."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import DubioError
+from ..limits import PICTURE_BYTES
+from ..words import NONE
+from .files import Files
+from .labelling import Codes, label_posts
+
+if TYPE_CHECKING:
+    from .posts import Post
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Posts and their labels.
+
+    Attributes:
+        frame: `id`, `text`, `image` and `error` (each "" when there is none), and the columns of `label_posts`.
+            Its index is each post's key: the id, numbered from its second use if ids repeat.
+        votes: Label codes, shape (posts, annotators, 3): for the text, the image and the whole post.
+        files: Where the pictures are.
+        notes: What a user should know about how the file was read.
+        table_path: The table or label file, unless it lies in a zip.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    votes: Codes
+    annotators: tuple[str, ...] = ("1",)
+    files: Files | None = None
+    notes: tuple[str, ...] = ()
+    table_path: Path | None = None
+
+    @classmethod
+    def build(
+        cls,
+        name: str,
+        content: pd.DataFrame,
+        votes: Codes,
+        annotators: tuple[str, ...],
+        files: Files | None = None,
+        notes: tuple[str, ...] = (),
+    ) -> "Dataset":
+        """From `content`, which has an `id` column and perhaps `text`, `image` and `error`."""
+        content = content.reindex(columns=["id", "text", "image", "error"], fill_value="").astype(str)
+        frame = pd.concat([content.reset_index(drop=True), label_posts(votes, lone=_lone(content))], axis=1)
+        keys = frame["id"]
+        if not keys.is_unique:
+            example = keys[keys.duplicated()].iloc[0]
+            notes += (f"{keys.duplicated().sum()} row(s) repeat an id, such as {example!r}. Each is its own post.",)
+        while not keys.is_unique:
+            use = keys.groupby(keys).cumcount() + 1
+            keys = keys.where(use == 1, keys + " (" + use.astype(str) + ")")
+        return cls(name, frame.set_axis(pd.Index(keys, name="key")), votes, annotators, files, notes)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def has_content(self) -> bool:
+        """False for a label file alone."""
+        return bool((self.frame["text"] != "").any() or (self.frame["image"] != "").any())
+
+    @cached_property
+    def has_labels(self) -> bool:
+        return bool(self.frame["label"].notna().any())
+
+    def require_content(self) -> None:
+        if not self.has_content:
+            raise DubioError(
+                f"{self.name} has no texts or pictures. For MVSA, keep the data folder beside the label file; "
+                "for a table, name its column, as in --column text=NAME."
+            )
+
+    def require_labels(self) -> None:
+        if not self.has_labels:
+            raise DubioError(
+                f"{self.name} has no labels. It needs a label column, or text_label and image_label; "
+                "name yours as in --column label=NAME."
+            )
+
+    def where(self, mask: "NDArray[np.bool_] | pd.Series") -> "Dataset":
+        """The posts for which `mask` is true."""
+        mask = np.asarray(mask, dtype=bool)
+        return replace(self, frame=self.frame[mask], votes=self.votes[mask])
+
+    def labelled(self) -> "Dataset":
+        """The posts that the label rule keeps."""
+        return self.where(self.frame["label"].notna())
+
+    def consistent(self) -> "Dataset":
+        """The posts whose two labels agree. Of MVSA-Single, these are MVSA-Single-Small."""
+        return self.where(self.frame["consistency"] == "consistent")
+
+    def revoted(self, rule: str) -> "Dataset":
+        """The same posts, labelled by another voting rule."""
+        labels = label_posts(self.votes, rule, _lone(self.frame)).set_axis(self.frame.index)
+        return replace(self, frame=self.frame.assign(**{str(name): labels[name] for name in labels}))
+
+    def posts(self, keys: "pd.Index | list[str] | None" = None) -> list["Post"]:
+        """All posts in order, or those with the given keys."""
+        from .posts import Picture, Post  # Pillow is slow to import, and labels do not need it
+
+        rows = self.frame if keys is None else self.frame.loc[keys]
+        columns = (rows[name].tolist() for name in ("id", "text", "image", "error"))
+        return [
+            Post(id, text, Picture(image, partial(self._picture, image)) if image else None, error or None)
+            for id, text, image, error in zip(*columns, strict=True)
+        ]
+
+    def describe_labels(self, key: str) -> str:
+        """Such as "positive (text neutral, picture positive)", or "" for a post with no label at all."""
+        label, text, image, dropped = (
+            self.frame.at[key, name] for name in ("label", "text_label", "image_label", "dropped")
+        )
+        parts = ", ".join(f"{name} {value}" for name, value in (("text", text), ("picture", image)) if pd.notna(value))
+        whole = str(label) if pd.notna(label) else "" if dropped == "no_label" else str(dropped).replace("_", " ")
+        return f"{whole} ({parts})" if whole and parts else whole or parts
+
+    def _picture(self, name: str) -> bytes:
+        if name.lower().startswith(("http://", "https://")):
+            raise DubioError(f"The picture {name} is a link, and dubio downloads none. Save it and give its path.")
+        assert self.files is not None
+        return self.files.read(name, PICTURE_BYTES)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes when any text, label or picture does, so that a saved run is never shown for other posts."""
+        digest = hashlib.sha256(pd.util.hash_pandas_object(self.frame).to_numpy().tobytes())
+        for name in filter(None, self.frame["image"].tolist()):
+            digest.update(self.files.stamp(name).encode() if self.files else b"")
+        return digest.hexdigest()[:20]
+
+
+def _lone(content: pd.DataFrame) -> Codes:
+    has_text, has_image = (content["text"].str.strip() != "").to_numpy(), (content["image"] != "").to_numpy()
+    return np.where(has_text == has_image, NONE, has_image).astype(np.int8)

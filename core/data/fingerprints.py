@@ -1,0 +1,66 @@
+"""Content fingerprints that survive a retweet, a resize or another JPEG quality.
+
+Saved models hold these, so a change to what they compute needs a new model format.
+"""
+
+import hashlib
+from collections.abc import Sequence
+
+import imagehash
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import DubioError
+from ..progress import Progress, silent
+from .posts import Picture, Post
+from .texts import words
+
+Prints = NDArray[np.uint64]
+
+ABSENT = 0  # no such modality, or one that cannot be read
+FEATURELESS = 1  # a picture of one tone, whose hash would be rounding noise
+SAME_PICTURE_BITS = 10  # of 64; generous, because the texts must match too
+
+
+def text_print(text: str) -> int:
+    if not text.strip():
+        return ABSENT
+    return int.from_bytes(hashlib.blake2b(" ".join(words(text)).encode(), digest_size=8).digest())
+
+
+def picture_print(picture: Picture | None) -> int:
+    """A 64-bit perceptual hash."""
+    if picture is None:
+        return ABSENT
+    try:
+        small = picture.open(side=32)
+    except DubioError:
+        return ABSENT
+    if np.asarray(small.convert("L")).std() < 2:
+        return FEATURELESS
+    return int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
+
+
+def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
+    """Shape (posts, 2): the text's print and the picture's."""
+    prints = np.zeros((len(posts), 2), dtype=np.uint64)
+    for i, post in enumerate(posts):
+        prints[i] = text_print(post.text), picture_print(post.image)
+        progress("Fingerprinting posts", i + 1, len(posts))
+    return prints
+
+
+def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> NDArray[np.bool_]:
+    """Whether each post's text and picture both match those of one known post."""
+    known = known[known[:, 0].argsort()]
+    texts = np.array([text_print(post.text) for post in posts], dtype=np.uint64)
+    first, last = (known[:, 0].searchsorted(texts, side) for side in ("left", "right"))
+    found = np.zeros(len(posts), dtype=bool)
+    suspects = np.flatnonzero(last > first)
+    for done, i in enumerate(suspects, 1):
+        picture = np.uint64(picture_print(posts[i].image))
+        others = known[first[i] : last[i], 1]
+        close = (np.bitwise_count(others ^ picture) <= SAME_PICTURE_BITS) & (np.minimum(others, picture) > FEATURELESS)
+        found[i] = (close | (others == picture)).any()
+        progress("Looking for seen posts", done, len(suspects))
+    return found

@@ -1,0 +1,65 @@
+"""Which posts train, which calibrate and which test."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import DubioError
+from ..limits import TABLE_BYTES
+from .columns import Layout
+from .dataset import Dataset
+from .files import read_file
+from .reading import read_ids
+from .tables import READERS, read_table
+
+PARTS = ("train", "dev", "test")
+OTHER_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
+
+
+def _ids_in(path: Path) -> list[str]:
+    table = read_table(read_file(path, TABLE_BYTES), path.name, Layout())
+    position = Layout().positions(table.header, ["id"]).get("id")
+    if position is None:
+        raise DubioError(f"The records of {path} have no id.")
+    return read_ids(table, position)
+
+
+def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
+    """The part of each post of `dataset`, or "" where the files name none."""
+    if not folder.is_dir():
+        raise DubioError(f"The splits folder {folder} does not exist.")
+    tables = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in READERS]
+    part_of: dict[str, str] = {}
+    known = set(dataset.frame["id"].tolist())
+    for part in PARTS:
+        paths = [path for path in tables if OTHER_NAMES.get(stem := path.stem.lower(), stem) == part]
+        if len(paths) != 1:
+            raise DubioError(f"{folder} needs one {part} file (.json, .jsonl or .csv), and has {len(paths)}.")
+        ids = _ids_in(paths[0])
+        if unknown := [id for id in ids if id not in known]:
+            raise DubioError(
+                f"{paths[0]} names {len(unknown):,} id(s) that {dataset.name} lacks, such as {unknown[0]!r}."
+            )
+        for id in ids:
+            if part_of.setdefault(id, part) != part:
+                raise DubioError(f"The id {id!r} is in both the {part_of[id]} and the {part} file of {folder}.")
+    return dataset.frame["id"].map(part_of).fillna("").astype(str)
+
+
+def deal(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -> NDArray[np.int64]:
+    """The part of each post. Whole groups go, in seeded order, to the part that is furthest below its share."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    wanted = [share / sum(shares) * len(groups) for share in shares]
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    large = sizes[order] > max(1, min(wanted) / 2)  # these go first, or one of them would swamp a small part
+    filled = [0] * len(shares)
+    part_of_group = np.empty(len(sizes), dtype=np.int64)
+    for index in np.concatenate([order[large], order[~large]]).tolist():
+        size = int(sizes[index])
+        part = min(range(len(shares)), key=lambda i: (filled[i] + size / 2) / wanted[i])
+        part_of_group[index] = part
+        filled[part] += size
+    return part_of_group[group]

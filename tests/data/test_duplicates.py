@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from core.data.duplicates import joined, picture_groups, text_groups
+from core.data.fingerprints import among, fingerprints, picture_print, text_print
+from core.data.posts import Picture, Post
+from core.data.reading import read_posts
+from core.data.splits import deal, read_splits
+from core.data.texts import as_prose
+from core.errors import DubioError
+from tests.support import as_bytes, texture
+
+LONG = "the quick brown fox jumps over a lazy dog near my old red barn"
+
+
+def partition(groups):
+    return sorted(np.flatnonzero(groups == group).tolist() for group in set(groups))
+
+
+def test_tweets_become_prose():
+    tweet = "RT @a_b: Tom &amp; Jerry’s #HappyDays 😍 @c http://t.co/x… mail a@b.c"
+    assert as_prose(tweet) == "Tom & Jerry's Happy Days (smiling face with heart-eyes) @user mail a@b.c"
+
+
+def test_retweets_and_near_copies_are_grouped_and_empty_texts_are_not():
+    texts = [
+        LONG,
+        f"RT @x: {LONG.upper()} http://t.co/1",
+        f"{LONG} today",
+        "so good",
+        "not so good",
+        "",
+        "",
+        "http://a.b",
+    ]
+    assert partition(text_groups(texts)) == [[0, 1, 2], [3], [4], [5], [6], [7]]
+
+
+def test_resized_pictures_are_grouped_and_plain_ones_are_not():
+    original = texture(1, size=(400, 300))
+    files = [as_bytes(original), as_bytes(original.resize((200, 150)), "JPEG", quality=60), as_bytes(texture(2))]
+    files += [as_bytes(Image.new("RGB", (9, 9), colour)) for colour in ("red", "blue")]
+    prints = np.array([picture_print(Picture.of(file)) for file in files], dtype=np.uint64)
+    assert partition(picture_groups(prints)) == [[0, 1], [2], [3], [4]]
+
+
+def test_groups_join_through_either_modality():
+    assert partition(joined(np.array([0, 0, 1, 2]), np.array([0, 1, 1, 2]))) == [[0, 1, 2], [3]]
+
+
+def test_a_seen_post_matches_in_both_text_and_picture():
+    picture, other = (Picture.of(texture(seed, size=(400, 300))) for seed in (1, 2))
+    smaller = Picture.of(as_bytes(texture(1, size=(200, 150)), "JPEG"))
+    known = fingerprints([Post(text="hello", image=picture), Post(text="alone")])
+    asked = [("hello", smaller), ("hello", other), ("bye", picture), ("hello", None), ("alone", None)]
+    assert among([Post("1", *post) for post in asked], known).tolist() == [True, False, False, False, True]
+
+
+def test_text_prints_never_change():
+    # Saved models hold these. From: printf 'good morning' | b2sum -l 64
+    assert text_print("RT @a: Good  morning! http://t.co/x") == 0x9B46CB02A5A3EDE7
+
+
+def test_dealing_keeps_groups_whole_and_shares_close():
+    groups = np.concatenate([np.zeros(80, dtype=int), np.random.default_rng(0).integers(1, 700, 920)])
+    parts = deal(groups, (8, 1, 1), seed=3)
+    assert all(len(set(parts[groups == group])) == 1 for group in set(groups))
+    assert np.bincount(parts).tolist() == pytest.approx([800, 100, 100], abs=6)
+    assert (parts == deal(groups, (8, 1, 1), seed=3)).all() and (parts != deal(groups, (8, 1, 1), seed=4)).any()
+
+
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [
+        ("id\np2\n", None),
+        ("id\np0\n", "both the train and the test"),
+        ("id\nzz\n", "such as 'zz'"),
+        ("text\na\n", "no id"),
+    ],
+)
+def test_split_files(tmp_path, table, test, cause):
+    for name, content in {"train.json": '[{"id": "p0"}]', "dev.jsonl": '{"id": "p1"}', "test.csv": test}.items():
+        (tmp_path / name).write_text(content)
+    if cause:
+        with pytest.raises(DubioError, match=cause):
+            read_splits(tmp_path, read_posts(table))
+    else:
+        assert read_splits(tmp_path, read_posts(table)).tolist()[:4] == ["train", "dev", "test", ""]

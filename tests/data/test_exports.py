@@ -1,0 +1,41 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from core.data.exports import WRITERS
+from core.errors import DubioError
+
+RISKY = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"]
+TEXTS = [*RISKY, "{=1+1}", "http://example.org", "007", 'a,"b"\r=c 😍']
+TABLE = pd.DataFrame({"text": TEXTS, "score": [-0.5] * 9 + [None]})
+
+
+@pytest.mark.parametrize(("ending", "separator"), [(".csv", ","), (".tsv", "\t")])
+def test_a_spreadsheet_finds_no_formula_in_csv(ending, separator):
+    rows = list(csv.reader(io.StringIO(WRITERS[ending](TABLE).decode("utf-8-sig"), newline=""), delimiter=separator))[
+        1:
+    ]
+    assert [row[0] for row in rows] == [f"'{text}" for text in RISKY] + TEXTS[len(RISKY) :]
+    assert [rows[0][1], rows[-1][1]] == ["-0.5", ""]
+
+
+def test_excel_cells_are_strings():
+    cells = [row[0] for row in openpyxl.load_workbook(io.BytesIO(WRITERS[".xlsx"](TABLE))).active.iter_rows(min_row=2)]
+    assert {cell.data_type for cell in cells} == {"s"} and not any(cell.hyperlink for cell in cells)
+    assert [cell.value for cell in cells[:-1]] == TEXTS[:-1]
+
+
+def test_excel_never_cuts_a_text():
+    with pytest.raises(DubioError, match="32,767"):
+        WRITERS[".xlsx"](pd.DataFrame({"text": ["a" * 40_000]}))
+
+
+def test_json_and_parquet_are_exact():
+    records = json.loads(WRITERS[".json"](TABLE))
+    assert [record["text"] for record in records] == TEXTS and records[-1]["score"] is None
+    assert list(map(json.loads, WRITERS[".jsonl"](TABLE).splitlines())) == records
+    assert pd.read_parquet(io.BytesIO(WRITERS[".parquet"](TABLE)))["text"].tolist() == TEXTS
