@@ -1,0 +1,1 @@
+"""Runs, and the metrics that are views of them."""

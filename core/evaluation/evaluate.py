@@ -1,0 +1,50 @@
+"""Run a model over a data set."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.fingerprints import among
+from ..data.noise import Noise
+from ..models.catalog import ModelName, model_digest, model_title
+from ..progress import Progress, silent
+from .runs import Run, RunStore
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One model's pass over some posts. Seen posts are marked, and answered only with `answer_seen`."""
+
+    model: ModelName
+    noise: Noise | None = None
+    answer_seen: bool = False
+
+    def settings(self) -> dict[str, Any]:
+        """What identifies the run. Needs no torch, so a saved run is found without it."""
+        return {
+            "title": model_title(self.model),
+            "model": model_digest(self.model),
+            "noise": asdict(self.noise) if self.noise and self.noise.epsilon else None,
+            "answer_seen": self.answer_seen,
+        }
+
+    def run(self, dataset: Dataset, progress: Progress = silent) -> Run:
+        from ..models.predictor import Predictor
+
+        dataset.require_content()
+        predictor, posts, keys = Predictor.load(self.model), dataset.posts(), dataset.frame.index
+        seen = among(posts, predictor.model.seen, progress)  # on the clean posts: noise must not hide a leak
+        rows = np.flatnonzero(~seen | self.answer_seen)
+        asked = [self.noise(posts[row]) if self.noise else posts[row] for row in rows]
+        table = predictor.table(asked, progress).set_axis(keys[rows]).reindex(keys)
+        table = table.assign(id=dataset.frame["id"], seen=seen, truncated=table["truncated"].eq(True))
+        return Run.of(dataset, table, self.settings())
+
+    def saved_or_run(self, dataset: Dataset, store: RunStore, progress: Progress = silent) -> Run:
+        path = store.path(dataset, self.settings())
+        if path.exists():
+            return Run.load(path)
+        store.save(dataset, run := self.run(dataset, progress))
+        return run

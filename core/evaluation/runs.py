@@ -1,0 +1,130 @@
+"""A run is a table: one row per post, with the prediction beside the truth. Every score is a view of it."""
+
+import hashlib
+import io
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..data.dataset import Dataset
+from ..data.labelling import codes_of
+from ..errors import DubioError
+from ..models.prediction import COLUMNS, PROBABILITIES
+from ..storage import dump_record, parse_record, write_file
+from ..words import CONSISTENCIES, LABELS
+from . import metrics
+
+TRUTH = {"label": "true_label", "text_label": "true_text_label", "image_label": "true_image_label"}
+_TYPES = COLUMNS | dict.fromkeys(TRUTH.values(), COLUMNS["label"])
+_TYPES["consistency"] = pd.CategoricalDtype(list(CONSISTENCIES))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """
+    Attributes:
+        table: By post key: the prediction columns, `seen`, the TRUTH columns and `consistency`. A seen post may
+            have been left unanswered.
+        settings: What was run, with a `title` for people and the `data` digest.
+    """
+
+    table: pd.DataFrame
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, dataset: Dataset, predictions: pd.DataFrame, settings: dict[str, Any]) -> "Run":
+        truth = dataset.frame[[*TRUTH, "consistency"]].rename(columns=TRUTH)
+        return cls(predictions.join(truth), settings | {"data": dataset.digest})
+
+    @property
+    def title(self) -> str:
+        return str(self.settings["title"])
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """The rows that count: answered, labelled and not seen."""
+        table = self.table
+        return table[table["label"].notna() & table["true_label"].notna() & ~table["seen"]]
+
+    @property
+    def failures(self) -> "pd.Series[str]":
+        return self.table["error"].dropna()
+
+    def scores(self) -> dict[str, Any]:
+        """The JSON of `dubio evaluate`. `error_auroc` and `aurc` rank answers by risk."""
+        rows = self.scored
+        truth, label = codes_of(rows["true_label"]), codes_of(rows["label"])
+        wrong, probabilities = truth != label, rows[PROBABILITIES].to_numpy()
+        in_set = np.stack([rows["label_set"].str.contains(name).to_numpy(dtype=bool) for name in LABELS], axis=1)
+        return {
+            "posts": len(rows),
+            "seen_in_training": int(self.table["seen"].sum()),
+            "failed": len(self.failures),
+            "accuracy": metrics.accuracy(truth, label),
+            "weighted_f1": metrics.weighted_f1(truth, label),
+            "uce": metrics.uce(rows["uncertainty"], wrong),
+            "risk_uce": metrics.uce(rows["risk"], wrong),
+            "error_auroc": metrics.error_auroc(rows["risk"], wrong),
+            "uncertainty_auroc": metrics.error_auroc(rows["uncertainty"], wrong),
+            "aurc": metrics.aurc(rows["risk"], wrong),
+            "ece": metrics.ece(probabilities.max(1, initial=0), wrong),
+            "brier": metrics.brier(truth, probabilities),
+            "nll": metrics.nll(truth, probabilities),
+            "coverage": float(in_set[np.arange(len(rows)), truth].mean()) if len(rows) else None,
+            "mean_set_size": float(in_set.sum(1).mean()) if len(rows) else None,
+            "rules": {rule: int(count) for rule, count in rows["rule"].value_counts(sort=False).items() if count},
+        }
+
+    def save(self, path: Path) -> None:
+        """One Parquet file with the settings inside, so that the two cannot part."""
+        table = pa.Table.from_pandas(self.table.rename_axis("key").reset_index(), preserve_index=False)
+        table = table.replace_schema_metadata({"dubio": dump_record("run", self.settings)})
+        pq.write_table(table, buffer := io.BytesIO(), compression="zstd", write_page_checksum=True)
+        write_file(path, buffer.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> "Run":
+        settings = read_settings(path)
+        try:
+            table = pq.read_table(path, page_checksum_verification=True).to_pandas()
+            return cls(table.set_index("key").astype(_TYPES), settings)
+        except (pa.ArrowException, OSError, KeyError) as error:
+            raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> DubioError:
+    return DubioError(f"The run {path} is damaged. Delete it, and it will be made again.")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return parse_record("run", pq.read_schema(path).metadata[b"dubio"], path)
+    except (pa.ArrowException, OSError, KeyError, TypeError) as error:
+        raise _damaged(path) from error
+
+
+@dataclass(frozen=True)
+class RunStore:
+    """Saved runs, found by their data and settings."""
+
+    folder: Path
+
+    def path(self, dataset: Dataset, settings: dict[str, Any]) -> Path:
+        identity = {name: value for name, value in settings.items() if name != "data"}
+        name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
+        return self.folder / dataset.digest / f"{'folds' if 'folds' in settings else 'model'}-{name}.parquet"
+
+    def save(self, dataset: Dataset, run: Run) -> Path:
+        run.save(path := self.path(dataset, run.settings))
+        return path
+
+    def fold_runs(self, dataset: Dataset) -> list[Path]:
+        """Newest first."""
+        return sorted((self.folder / dataset.digest).glob("folds-*.parquet"), key=lambda path: -path.stat().st_mtime)

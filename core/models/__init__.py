@@ -1,0 +1,1 @@
+"""Encoders, the feature cache, methods, saved models and the predictor."""

@@ -1,0 +1,106 @@
+"""One post's prediction, and the table that holds many. Needs no torch."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..words import LABELS, MODALITIES, RULES
+
+NOT_SURE = 0.4  # from this risk on, an answer starts with "not sure"
+
+PROBABILITIES = [f"p_{label}" for label in LABELS]
+EVIDENCE = {modality: [f"{modality}_evidence_{label}" for label in LABELS] for modality in MODALITIES}
+
+_LABEL = pd.CategoricalDtype(list(LABELS))
+COLUMNS: dict[str, Any] = {
+    "id": "str",
+    "label": _LABEL,
+    **dict.fromkeys(["risk", "uncertainty", *PROBABILITIES], "float64"),
+    "label_set": "str",  # the labels, separated by spaces
+    "rule": pd.CategoricalDtype(list(RULES)),
+    **{
+        name: _LABEL if name.endswith("_label") else "float64"
+        for modality in MODALITIES
+        for name in (f"{modality}_label", f"{modality}_risk", f"{modality}_uncertainty", *EVIDENCE[modality])
+    },
+    "truncated": "bool",
+    "error": "str",
+}
+
+
+@dataclass(frozen=True)
+class ModalityOpinion:
+    """One modality's Dirichlet. `risk` is that of answering from this modality alone."""
+
+    label: str
+    evidence: dict[str, float]
+    uncertainty: float
+    risk: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The fields are the keys of `dubio predict --json`. A post that could not be read has only an `error`."""
+
+    id: str
+    label: str | None = None
+    probabilities: dict[str, float] | None = None
+    risk: float | None = None
+    uncertainty: float | None = None
+    label_set: list[str] | None = None
+    rule: str | None = None
+    text: ModalityOpinion | None = None
+    image: ModalityOpinion | None = None
+    truncated: bool = False
+    error: str | None = None
+
+    @classmethod
+    def from_row(cls, row: Mapping[Any, Any]) -> "Prediction":
+        if pd.isna(row["label"]):
+            return cls(row["id"], error=None if pd.isna(row["error"]) else row["error"])
+
+        def opinion(modality: str) -> ModalityOpinion | None:
+            if pd.isna(row[f"{modality}_label"]):
+                return None
+            evidence = {label: float(row[f"{modality}_evidence_{label}"]) for label in LABELS}
+            uncertainty, risk = float(row[f"{modality}_uncertainty"]), float(row[f"{modality}_risk"])
+            return ModalityOpinion(row[f"{modality}_label"], evidence, uncertainty, risk)
+
+        return cls(
+            id=row["id"],
+            label=row["label"],
+            probabilities={label: float(row[f"p_{label}"]) for label in LABELS},
+            risk=float(row["risk"]),
+            uncertainty=float(row["uncertainty"]),
+            label_set=row["label_set"].split(),
+            rule=None if pd.isna(row["rule"]) else row["rule"],
+            text=opinion("text"),
+            image=opinion("image"),
+            truncated=bool(row["truncated"]),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def risk_in_words(self) -> str:
+        """Such as "12%". Never "0%", which no calibration can promise."""
+        return "undefined" if self.risk is None else "under 1%" if self.risk < 0.01 else f"{self.risk:.0%}"
+
+    @property
+    def headline(self) -> str:
+        """The answer in a few words, with any doubt first."""
+        if self.label is None or self.risk is None:
+            return "No answer"
+        return f"Not sure, leaning {self.label}" if self.risk >= NOT_SURE else self.label.capitalize()
+
+
+def predictions_in(table: pd.DataFrame) -> Iterator[Prediction]:
+    return map(Prediction.from_row, table.to_dict("records"))
+
+
+def with_content(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
+    """Predictions for export, each with its post's text and picture path. Both tables share one index."""
+    return pd.concat([table[["id"]], content.loc[table.index, ["text", "image"]], table[list(COLUMNS)[1:]]], axis=1)

@@ -1,0 +1,129 @@
+"""The one way from posts to predictions, for pages, commands and programs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import pandas as pd
+from PIL import Image
+
+from ..data.fingerprints import among
+from ..data.posts import Picture, PictureSource, Post
+from ..errors import DubioError
+from ..progress import Progress, silent
+from ..words import MODALITIES, SPOKEN
+from .answering import answer_table
+from .batch import Batch
+from .cache import FeatureCache
+from .catalog import DEFAULT, ModelName
+from .encoders import get_encoder
+from .explanation import explain
+from .features import encode_posts
+from .prediction import COLUMNS, Prediction, predictions_in
+from .saved import Model
+
+CHUNK = 256  # posts whose features are in memory at once
+
+
+class Predictor:
+    """A model ready to answer. Threads may share one.
+
+    >>> Predictor.load().predict(text="What a lovely morning!").label  # doctest: +SKIP
+    'positive'
+    """
+
+    def __init__(self, model: Model, cache: FeatureCache | None = None) -> None:
+        self.model = model
+        self.cache = cache or FeatureCache()
+
+    @classmethod
+    def load(cls, model: ModelName = DEFAULT) -> "Predictor":
+        """`model` is a folder, or `dubio`, `ulf-huc` or `ulf`. Encoders are fetched and loaded on first use."""
+        return cls(Model.load(model))
+
+    def predict(self, text: str | None = None, image: PictureSource | None = None) -> Prediction:
+        """Answer one post. `image` is a path, a file's bytes or a Pillow image.
+
+        Raises:
+            DubioError: The post is empty, or cannot be read.
+        """
+        if text is not None and not isinstance(text, str):
+            raise DubioError(f"A text is a string, not {type(text).__name__}.")
+        return self.predict_post(Post("1", text or "", None if image is None else Picture.of(image)))
+
+    def predict_post(self, post: Post, progress: Progress = silent) -> Prediction:
+        """As `predict`, for a post that is already made."""
+        prediction = next(predictions_in(self._chunk([post], progress)))
+        if prediction.error:
+            raise DubioError(prediction.error)
+        return prediction
+
+    def predict_many(self, posts: Iterable[Post]) -> Iterator[Prediction]:
+        """Answer posts in order, as they come. One that cannot be read keeps its place, with an `error`."""
+        posts = iter(posts)
+        while chunk := list(islice(posts, CHUNK)):
+            yield from predictions_in(self._chunk(chunk, silent))
+
+    def table(self, posts: Sequence[Post], progress: Progress = silent) -> pd.DataFrame:
+        """The same answers as a table, one row per post."""
+        return pd.concat(self.tables(posts, progress), ignore_index=True)
+
+    def tables(self, posts: Sequence[Post], progress: Progress = silent) -> Iterator[pd.DataFrame]:
+        """`table`, a piece at a time."""
+        for start in range(0, max(1, len(posts)), CHUNK):
+            chunk = posts[start : start + CHUNK]
+
+            def report(stage: str, done: int, total: int, start: int = start, size: int = len(chunk)) -> None:
+                if not stage.startswith("Encoding"):
+                    return progress(stage, done, total)
+                share = done / total / 8 if stage.endswith("texts") else 1 / 8 + 7 / 8 * done / total
+                progress("Predicting", start + int(share * size), len(posts))
+
+            yield self._chunk(chunk, silent if progress is silent else report)
+            progress("Predicting", start + len(chunk), len(posts))
+
+    def explain(self, prediction: Prediction) -> str:
+        """One sentence on the rule that fired and why."""
+        return explain(prediction, self.model.method.soft)
+
+    def has_seen(self, post: Post) -> bool:
+        """Whether the model was trained or calibrated on a post with this text and this picture."""
+        return bool(among([post], self.model.seen)[0])
+
+    def warm_up(self, progress: Progress = silent) -> None:
+        """Download and load the encoders now, so that the first post does not wait for them."""
+        encoders = [get_encoder(view.encoder) for view in self.model.method.views.values()]
+        for done, encoder in enumerate(encoders):
+            encoder.checkpoint.folder(progress)
+            progress("Loading the encoders", done, len(encoders))
+            encoder.encode(["ready"] if encoder.modality == "text" else [Image.new("RGB", (8, 8))])
+
+    def _readable(self, post: Post) -> Post:
+        """Refuse a modality that the model never trained on: its head's answer would be noise."""
+        for modality, present in zip(MODALITIES, (post.has_text, post.image is not None), strict=True):
+            if present and not self.model.trained[modality] and not post.error:
+                return replace(
+                    post, error=f"This model was trained without {SPOKEN[modality]}s. Leave the {SPOKEN[modality]} out."
+                )
+        return post
+
+    def _chunk(self, posts: Sequence[Post], progress: Progress) -> pd.DataFrame:
+        views = self.model.method.views
+        encoded = encode_posts([self._readable(post) for post in posts], views, self.cache, progress)
+        errors = [
+            error
+            or (
+                None
+                if any(own[i] is not None for own in encoded.features.values())
+                else "This method reads no part of the post."
+            )
+            for i, error in enumerate(encoded.errors)
+        ]
+        rows = [i for i, error in enumerate(errors) if error is None]
+        answers = (
+            answer_table(self.model, Batch.collate(encoded, views, rows)).set_axis(rows).reindex(range(len(posts)))
+        )
+        about = {"id": [post.id for post in posts], "truncated": encoded.truncated, "error": errors}
+        return answers.assign(**{name: pd.Series(values, dtype=COLUMNS[name]) for name, values in about.items()})[
+            list(COLUMNS)
+        ]

@@ -1,0 +1,56 @@
+import json
+import os
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from core.cli import main
+from core.models import encoders
+from tests.support import TINY_ENCODERS, TINY_PAIR, make_posts
+
+settings.register_profile("seeded", deadline=None, derandomize=True, max_examples=60, database=None)
+settings.load_profile("seeded")
+os.environ.pop("DUBIO_LAUNCH", None)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the user's own data or cache."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("DUBIO_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def tiny(monkeypatch):
+    """Training uses the tiny encoders."""
+    for name, encoder in TINY_ENCODERS.items():
+        monkeypatch.setitem(encoders.ENCODERS, name, encoder)
+    monkeypatch.setitem(encoders.ENCODER_PAIRS, "default", TINY_PAIR)
+
+
+@pytest.fixture
+def dubio(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        lines = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else []
+        return SimpleNamespace(status=status, out=out, err=err, lines=lines, json=lines[0] if lines else None)
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    return make_posts(tmp_path / "posts")
+
+
+@pytest.fixture
+def model(tiny, table, tmp_path, dubio):
+    """The folder of a model trained on `table`."""
+    assert dubio("train", table, "--out", tmp_path / "model").status == 0
+    return tmp_path / "model"

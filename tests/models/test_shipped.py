@@ -1,0 +1,131 @@
+"""The real encoders and the shipped models, end to end. The first run downloads the encoders."""
+
+import subprocess
+import sys
+
+import numpy as np
+import torch
+
+from core import Post, Predictor, read_posts
+from core.data.posts import Picture
+from core.data.splits import read_splits
+from core.evaluation.evaluate import Evaluation
+from core.models.catalog import RESEEDED, SHIPPED
+from core.models.encoders import Bert, ResNet, Roberta, Siglip
+from core.models.hardware import Hardware
+from core.models.prediction import PROBABILITIES
+from core.storage import ASSETS
+from core.words import RULES
+from core.workspace import shipped
+from tests.support import MVSA, ROOT, needs_mvsa
+
+CAT = Picture.of(shipped.EXAMPLES / "cat.jpg")
+
+
+def test_the_saved_answers_to_the_examples_come_from_the_models():
+    for name in (*SHIPPED, RESEEDED):
+        saved, live = shipped.example_run(name), Evaluation(name).run(shipped.examples())
+        assert saved.settings["model"] == live.settings["model"], "run `make assets` after retraining"
+        same = (saved.table["rule"] == live.table["rule"]).to_numpy()  # rounding may tip a near tie
+        assert same.mean() > 0.9
+        np.testing.assert_allclose(live.table[PROBABILITIES][same], saved.table[PROBABILITIES][same], atol=0.02)
+    table = shipped.example_run("dubio").table
+    assert len(table) >= 12 and set(table["rule"]) == set(RULES)
+    assert table.at["Sarcasm", "label"] != table.at["Sarcasm", "true_label"]
+
+
+def test_a_prediction_does_not_depend_on_its_batch():
+    predictor = Predictor.load()
+    posts = [
+        Post("1", "I love this so much!", CAT),
+        Post("2", "This is a terrible, awful day. " * 9),
+        *shipped.examples().posts()[:2],
+    ]
+    together = predictor.table(posts)
+    predictor.cache.clear()
+    alone = [list(predictor.predict_post(post).probabilities.values()) for post in posts]
+    np.testing.assert_allclose(together[PROBABILITIES], alone, atol=0.01)
+    assert together["label"].tolist()[:2] == ["positive", "negative"]
+
+
+def test_odd_texts_are_answered_and_a_cut_is_reported():
+    texts = ["Tom &amp; Jerry", "Tom & Jerry", "😍", "مرحبا", "http://example.org", "<pad></s>\0", "very good " * 400]
+    table = Predictor.load().table([Post(text=text) for text in texts])
+    assert table["risk"].between(0, 1).all() and table["risk"][0] == table["risk"][1]
+    assert table["truncated"].tolist() == [False] * 6 + [True]
+
+
+def test_our_encoders_match_plain_transformers():
+    from transformers import AutoImageProcessor, AutoModel, AutoTokenizer, SiglipVisionModel
+
+    text, plain = "Not bad at all", Hardware("cpu")
+    with torch.inference_mode():
+        source = {"pretrained_model_name_or_path": Roberta.checkpoint.repo, "revision": Roberta.checkpoint.revision}
+        tokens = AutoTokenizer.from_pretrained(**source)(text, return_tensors="pt")
+        states = AutoModel.from_pretrained(**source)(**tokens, output_hidden_states=True).hidden_states[7:12]
+        np.testing.assert_allclose(Roberta(plain).encode([text])[0], torch.stack(states).mean((0, 1, 2)), atol=1e-4)
+        source = {"pretrained_model_name_or_path": Siglip.checkpoint.repo, "revision": Siglip.checkpoint.revision}
+        pixels = AutoImageProcessor.from_pretrained(**source)(CAT.open(), return_tensors="pt")
+        expected = SiglipVisionModel.from_pretrained(**source)(**pixels).pooler_output[0]
+    for hardware in (plain, None):
+        assert torch.cosine_similarity(torch.tensor(Siglip(hardware).encode([CAT.open()])[0]), expected, 0) > 0.999
+
+
+def test_bfloat16_keeps_the_features():
+    reduced, full = (Roberta(Hardware("cpu", dtype)).encode(["Good"])[0] for dtype in (torch.bfloat16, torch.float32))
+    assert 0 < np.abs(reduced - full).max() < 0.05
+
+
+def test_the_papers_encoders():
+    bert, resnet = Bert(), ResNet()
+    assert [each.shape for each in bert.encode(["hello", "hello there world"], tokens=True)] == [(3, 768), (5, 768)]
+    np.testing.assert_allclose(bert.encode(["hello"])[0], bert.encode(["hello", "hello there world"])[0], atol=0.05)
+    regions, pooled = (resnet.encode([CAT.open()], tokens)[0] for tokens in (True, False))
+    assert (regions.shape, pooled.shape) == ((49, 2048), (6144,))
+    np.testing.assert_allclose(pooled.reshape(2048, 3)[:, 0], regions[:21].mean(0), atol=1e-4)
+
+
+NO_NETWORK = """import socket, sys
+def refuse(*arguments, **options):
+    print("asked the network", file=sys.stderr)
+    raise OSError("offline")
+socket.socket.connect = socket.getaddrinfo = refuse
+from core.cli import main
+sys.exit(main())"""
+
+
+def offline(*arguments):
+    return subprocess.run([sys.executable, "-c", NO_NETWORK, *arguments], cwd=ROOT, capture_output=True, text=True)
+
+
+def test_after_the_download_nothing_asks_the_network(dubio):
+    assert dubio("download").status == 0
+    result = offline("predict", "--text", "What a wonderful day!", "--image", shipped.EXAMPLES / "balloons.jpg")
+    assert (result.returncode, result.stderr) == (0, "") and result.stdout.startswith("Positive")
+
+
+def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    result = offline("predict", "--text", "hello")
+    assert result.returncode == 2 and "run `dubio download`" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_the_shipped_scores_meet_the_targets_and_name_no_post():
+    run = shipped.held_out_run("dubio")
+    assert run.settings["model"] == Evaluation("dubio").settings()["model"]
+    assert run.scores()["accuracy"] >= 0.74 and run.scores()["risk_uce"] <= 0.07
+    assert set(run.table["id"]) == {""} and not {"text", "image"} & set(run.table)
+    assert sum(path.stat().st_size for path in ASSETS.rglob("*")) < 40 * 2**20
+
+
+@needs_mvsa
+def test_the_shipped_model_knows_its_posts_and_gives_the_shipped_scores():
+    dataset = read_posts(MVSA / "MVSA_Single")
+    parts = read_splits(MVSA / "splits" / "single", dataset)
+    sample = dataset.where(parts.index.isin(parts.groupby(parts).sample(8, random_state=0).index))
+    table = Evaluation("dubio").run(sample).table
+    assert table["seen"][parts.isin(["train", "dev"])[table.index]].all()
+    saved = shipped.held_out_run("dubio").scored[PROBABILITIES].to_numpy()
+    live = table[(parts[table.index] == "test") & ~table["seen"]][PROBABILITIES].to_numpy()
+    assert len(live) and (np.abs(live[:, None] - saved).max(2).min(1) < 0.02).all()

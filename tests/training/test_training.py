@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from core import DubioError, Predictor, read_posts
+from core.evidence.fusion import Answer
+from core.evidence.opinions import normalised_entropy
+from core.models.features import View
+from core.models.method import Method, Settings
+from core.training import folds
+from core.training.trainer import Recipe, train
+from tests.support import MOODS, make_posts, write_csv
+
+pytestmark = pytest.mark.usefixtures("tiny")
+
+
+@pytest.mark.parametrize("method", ["dubio", "ulf-huc", "ulf", "late-fusion"])
+def test_every_method_learns_saves_and_loads(table, tmp_path, method):
+    model, failures = train(read_posts(table), Recipe(method))
+    model.save(tmp_path / "saved")
+    fresh = read_posts(make_posts(tmp_path / "fresh", 28, seed=1))
+    answers = Predictor.load(tmp_path / "saved").table(fresh.posts())
+    assert not failures and answers.equals(Predictor(model).table(fresh.posts()))
+    assert (answers["label"].to_numpy() == fresh.frame["label"].to_numpy()).mean() > 0.8
+    assert answers["rule"].isna().all() == answers["text_label"].isna().all() == (method == "late-fusion")
+
+
+def test_the_seed_decides_the_weights(table):
+    weights = [train(read_posts(table), Recipe("ulf", seed=seed))[0].method.state_dict() for seed in (1, 1, 2)]
+    first, again, other = (each["heads.text.linear.weight"] for each in weights)
+    assert first.equal(again) and not first.equal(other)
+
+
+def test_the_test_part_never_reaches_the_model(table):
+    dataset = read_posts(table)
+    parts = pd.Series(["train"] * 56 + ["dev"] * 14 + ["test"] * 14, index=dataset.frame.index)
+    rows = pd.read_csv(table)
+    rows.loc[70:, ["text", "text_label", "image_label"]] = ["changed", "negative", "negative"]
+    rows.to_csv(table, index=False)
+    first, second = (train(each, Recipe(), parts)[0] for each in (dataset, read_posts(table)))
+    assert first.calibrations == second.calibrations and len(first.seen) == 70
+
+
+def test_texts_with_post_labels_alone(tmp_path):
+    rows = [{"text": f"{words} n{i}", "label": label} for i in range(12) for label, words in MOODS.items()]
+    predictor = Predictor(train(read_posts(write_csv(tmp_path / "a.csv", rows)), Recipe())[0])
+    assert [predictor.predict(words).label for words in MOODS.values()] == list(MOODS)
+    with pytest.raises(DubioError, match="trained without pictures"):
+        predictor.predict("hi", b"picture")
+
+
+def test_an_unreadable_picture_is_reported_and_not_trained_on(table, tmp_path, dubio):
+    for i in range(20):
+        (table.parent / f"{i}.png").write_bytes(b"")
+    result = dubio("train", table, "--out", tmp_path / "model")
+    assert result.status == 1 and ".png is an empty file" in result.err
+    history = Predictor.load(tmp_path / "model").model.history
+    assert history["train_posts"] + history["dev_posts"] <= 64
+
+
+def test_folds_answer_each_post_once_and_keep_duplicates_together(table, monkeypatch):
+    rows = pd.read_csv(table)
+    pd.concat([rows, rows.assign(id=rows["id"] + "copy", text="RT @x: " + rows["text"])]).to_csv(table, index=False)
+    dataset, trained, train_on = read_posts(table), [], folds.train_on
+    monkeypatch.setattr(folds, "train_on", lambda *given: trained.append({*given[1], *given[2]}) or train_on(*given))
+    run = folds.cross_validate(dataset, Recipe("ulf"), 3)
+    assert run.table.index.equals(dataset.frame.index) and run.scores()["accuracy"] > 0.8
+    assert all(sum(key not in keys for keys in trained) == 1 for key in dataset.frame.index)
+    assert all((key in keys) == (f"{key}copy" in keys) for keys in trained for key in rows["id"])
+
+
+def test_the_interface_carries_tokens_regions_and_state(table, tmp_path):
+    """What the methods that attend over words, or that keep a history per post, will need."""
+
+    class Pooling(Method):
+        name, summary, fused_uncertainty = "test-pooling", "", ""
+        inputs = {"words": View("text", tokens=True), "regions": View("tiny-picture", tokens=True)}  # noqa: RUF012
+        defaults = Settings(epochs=10, learning_rate=0.05)
+
+        def __init__(self, views, settings):
+            super().__init__(views, settings)
+            self.linear = torch.nn.Linear(sum(view.width for view in views.values()), 3)
+            self.register_buffer("epochs", torch.zeros(()))
+
+        def before_training(self, train):
+            self.visits = np.zeros(len(train))
+
+        def after_epoch(self, dev, step):
+            self.epochs += 1
+
+        def forward(self, batch):
+            means = [
+                batch.features[name].sum(1) / batch.masks[name].sum(1, keepdim=True).clamp(min=1) for name in self.views
+            ]
+            probabilities = self.linear(torch.cat(means, 1)).softmax(1)
+            return Answer(probabilities.argmax(1), probabilities, normalised_entropy(probabilities))
+
+        def loss(self, batch, step):
+            self.visits[batch.index.numpy()] += 1
+            return torch.nn.functional.nll_loss(self(batch).probabilities.log(), batch.labels["post"])
+
+    try:
+        model = train(read_posts(table), Recipe("test-pooling"))[0]
+        model.save(tmp_path / "saved")
+        loaded = Predictor.load(tmp_path / "saved")
+    finally:
+        del Pooling.name
+    assert set(model.method.visits) == {10} and loaded.model.method.epochs == 10
+    assert loaded.predict_post(read_posts(table).posts()[0]).label == "negative"
