@@ -1,0 +1,1 @@
+"""Questions about a data set or one post, answered as plain results."""

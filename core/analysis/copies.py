@@ -1,0 +1,64 @@
+"""Groups of duplicate posts, and the ones that do harm: different labels, or both sides of a split."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.duplicates import picture_groups, text_groups
+from ..data.fingerprints import fingerprints
+from ..progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """
+    Attributes:
+        group_of: By post key, the group of each post that has a duplicate.
+        groups: By group, largest first: `posts`, `labels`, `parts`, `labels differ`, `crosses split`, `example`.
+    """
+
+    group_of: "pd.Series[int]"
+    groups: pd.DataFrame
+
+    def members(self, groups: "pd.Index | list[int]") -> pd.Index:
+        """The keys of the posts in `groups`, group by group."""
+        return self.group_of[self.group_of.isin(groups)].sort_values(kind="stable").index
+
+
+def find_copies(
+    dataset: Dataset, modality: str, parts: "pd.Series[str] | None" = None, progress: Progress = silent
+) -> Copies:
+    """Groups are compared on their modality's own label, or on the post label where there is none."""
+    frame = dataset.frame
+    if modality == "text":
+        progress("Comparing texts", 0, 1)
+        found = text_groups(frame["text"].tolist())
+    else:
+        found = picture_groups(fingerprints(dataset.posts(), progress)[:, 1])
+    posts = pd.DataFrame(
+        {
+            "group": found,
+            "label": frame[f"{modality}_label"].fillna(frame["label"]).astype(object),
+            "part": None if parts is None else parts.where(parts != ""),
+            "example": frame[modality],
+        },
+        index=frame.index,
+    )
+    posts = posts[posts["group"].duplicated(keep=False)]
+    by_size = posts["group"].value_counts().index
+    posts["group"] = by_size.get_indexer(pd.Index(posts["group"])) + 1
+    grouped = posts.groupby("group")
+
+    def listed(column: str) -> "pd.Series[str]":
+        return grouped[column].agg(lambda values: ", ".join(sorted(set(values.dropna()))))
+
+    groups = {
+        "posts": grouped.size(),
+        "labels": listed("label"),
+        "parts": listed("part"),
+        "labels differ": grouped["label"].nunique() > 1,
+        "crosses split": grouped["part"].nunique() > 1,
+        "example": grouped["example"].first(),
+    }
+    return Copies(posts["group"], pd.DataFrame(groups))

@@ -1,0 +1,81 @@
+"""How the text labels and the picture labels of a data set relate."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..data.dataset import Dataset
+from ..data.labelling import codes_of
+from ..words import LABELS, NONE
+
+
+def crosstab(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The 3 x 3 counts of two label codes, over the posts that have both."""
+    both = (rows != NONE) & (columns != NONE)
+    return np.bincount(len(LABELS) * rows[both] + columns[both], minlength=len(LABELS) ** 2).reshape(len(LABELS), -1)
+
+
+def _counts(column: "pd.Series") -> dict[str, int]:
+    return {str(name): int(count) for name, count in column.value_counts(sort=False).items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Polarity:
+    """
+    Attributes:
+        dropped: Reason -> posts.
+        labels: Label -> kept posts.
+        consistency: Consistency -> kept posts that have both labels.
+        matrix: Posts by text label (rows) and image label (columns), dropped ones too.
+    """
+
+    posts: int
+    dropped: dict[str, int]
+    labels: dict[str, int]
+    consistency: dict[str, int]
+    matrix: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Polarity":
+        frame = dataset.frame
+        return cls(
+            posts=len(frame),
+            dropped=_counts(frame["dropped"]),
+            labels=_counts(frame["label"]),
+            consistency=_counts(frame["consistency"][frame["label"].notna()]),
+            matrix=crosstab(codes_of(frame["text_label"]), codes_of(frame["image_label"])),
+        )
+
+    @property
+    def kept(self) -> int:
+        return sum(self.labels.values())
+
+    @property
+    def inconsistent_share(self) -> float | None:
+        """Among the kept posts that have both labels."""
+        compared = sum(self.consistency.values())
+        return self.consistency["inconsistent"] / compared if compared else None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "posts": self.posts,
+            "kept": self.kept,
+            "dropped": {reason: count for reason, count in self.dropped.items() if count or reason != "no_label"},
+            "labels": self.labels,
+            "consistent": self.consistency["consistent"],
+            "inconsistent_share": self.inconsistent_share,
+            "matrix": {
+                text: dict(zip(LABELS, row, strict=True))
+                for text, row in zip(LABELS, self.matrix.tolist(), strict=True)
+            },
+        }
+
+
+def with_predicted_labels(dataset: Dataset, predictions: pd.DataFrame) -> Dataset:
+    """The same posts, labelled by what each head of a model said."""
+    votes = np.full((len(dataset), 1, 3), NONE, dtype=np.int8)
+    votes[:, 0, 0], votes[:, 0, 1] = codes_of(predictions["text_label"]), codes_of(predictions["image_label"])
+    return replace(dataset, votes=votes, annotators=("model",)).revoted("majority")

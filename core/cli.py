@@ -1,0 +1,164 @@
+"""The `dubio` command: its options, and its exit status. Each command's work is in `commands/`."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from .errors import DubioError
+
+NOISE_KINDS = "gaussian, salt-pepper, blur, jpeg, typos, missing-text or missing-image"
+DATA_HELP = "an MVSA folder, zip or label file, or a table of posts"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise DubioError(f"{message}. See `{self.prog} --help`.")
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    pairs = [pair.partition("=") for pair in text.split(",")]
+    if not all(key.strip() and value.strip() for key, _, value in pairs):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return [(key.strip(), value.strip()) for key, _, value in pairs]
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
+    return int(text)
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a table")
+    group.add_argument(
+        "--column",
+        type=_pairs,
+        action="extend",
+        default=[],
+        metavar="ROLE=NAME",
+        help="which column is the text, image, id, label, text_label, image_label or annotator",
+    )
+    group.add_argument(
+        "--labels",
+        type=_pairs,
+        action="extend",
+        default=[],
+        metavar="VALUE=LABEL,...",
+        help="what label cells mean, as in 0=negative,1=neutral,2=positive",
+    )
+    group.add_argument(
+        "--pictures", type=Path, metavar="DIR|ZIP", help="where the pictures are (default: beside the table)"
+    )
+    group.add_argument("--sheet", help="the workbook sheet to read")
+    group.add_argument(
+        "--encoding", default="windows-1252", help="of a table that is not Unicode (default: %(default)s)"
+    )
+
+
+def _data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument(
+        "--consistent", action="store_true", help="only posts whose two labels agree, as in MVSA-Single-Small"
+    )
+    _reading(parser)
+
+
+def _model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a model folder, or dubio (the default), ulf-huc or ulf")
+
+
+def _recipe(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", help="see `dubio methods` (default: dubio)")
+    parser.add_argument(
+        "--encoders", choices=["default", "paper"], help="RoBERTa and SigLIP 2 (the default), or BERT and ResNet"
+    )
+    parser.add_argument("--seed", type=_seed, default=0, metavar="N")
+
+
+def _splits(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--splits", type=Path, metavar="DIR", help="a folder of train, dev and test files with ids")
+
+
+def _json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _new_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
+
+
+def _app(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, help=DATA_HELP)
+    parser.add_argument("--port", type=int, metavar="N")
+    parser.add_argument("--share", metavar="ADDRESS", help="serve an audience at this address of this machine")
+    _reading(parser)
+
+
+def _predict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, nargs="?", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("--text")
+    parser.add_argument("--image", type=Path, metavar="FILE")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet")
+    _reading(parser)
+
+
+def _evaluate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--noise", metavar="KIND", help=NOISE_KINDS)
+    parser.add_argument("--epsilon", type=float, metavar="E", help="the strength of the noise, from 0 to 10")
+    parser.add_argument("--wrap", action="store_true", help="let Gaussian noise wrap round, as in published figures")
+    parser.add_argument("--folds", type=int, metavar="K", help="train K models, and score each post out of fold")
+
+
+def _cache(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--clear", action="store_true", help="delete the cached features")
+
+
+COMMANDS = {
+    "app": ("open the app in a browser (the default)", [_app, _model, _splits]),
+    "predict": ("answer one post, or a table of posts", [_predict, _model, _json]),
+    "polarity": ("count where text and picture labels disagree", [_data, _json]),
+    "train": ("train and calibrate a model", [_data, _new_model, _recipe, _splits]),
+    "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
+    "evaluate": ("score a model on labelled posts", [_data, _model, _splits, _evaluate, _recipe, _json]),
+    "methods": ("list the methods", [_json]),
+    "download": ("fetch the encoders, for use offline", [_model]),
+    "cache": ("show or clear the cached features", [_cache]),
+}
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="dubio", description="Sentiment of posts with a text and a picture, and the risk of being wrong."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, (summary, option_groups) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        for add_options in option_groups:
+            add_options(command)
+    implied = not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help"))
+    return parser.parse_args(["app"] * implied + list(arguments))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """0: done. 1: done, but some rows failed. 2: refused."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        options = _parse(sys.argv[1:] if arguments is None else arguments)
+        status: int = importlib.import_module(f".commands.{options.command}", __package__).run(options)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as in `dubio predict posts.csv | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (DubioError, OSError) as error:
+        print(f"dubio: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("dubio: Stopped. What was encoded is cached, so a rerun goes on from there.", file=sys.stderr)
+        return 130

@@ -1,0 +1,17 @@
+"""`dubio cache`."""
+
+from argparse import Namespace
+
+from ..limits import size
+from ..models.cache import FeatureCache
+
+
+def run(options: Namespace) -> int:
+    cache = FeatureCache()
+    entries, used = cache.usage()
+    if options.clear:
+        cache.clear()
+        print(f"Deleted {entries:,} cached features ({size(used)}).")
+    else:
+        print(f"{entries:,} cached features take {size(used)} of at most {size(cache.size_cap)} in {cache.path.parent}")
+    return 0

@@ -1,0 +1,25 @@
+"""`dubio calibrate`."""
+
+from argparse import Namespace
+
+from ..models.catalog import DEFAULT
+from ..storage import require_free
+from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
+
+
+def run(options: Namespace) -> int:
+    require_free(options.out)
+    dataset = selected(read_data(options), options)
+
+    from ..models.saved import Model
+    from ..training.trainer import recalibrate
+
+    with terminal_progress() as progress:
+        model, failures = recalibrate(Model.load(options.model or DEFAULT), dataset, progress)
+    model.save(options.out)
+    report_unlabelled(dataset)
+    used = model.history["dev_posts"]
+    if seen := len(dataset.labelled()) - len(failures) - used:
+        say(f"Left out {seen:,} post(s) that the model has seen.")
+    print(f"Saved to {options.out}: calibrated on {used:,} posts.")
+    return report_failures(failures)

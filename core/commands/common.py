@@ -1,0 +1,86 @@
+"""What commands share: reading DATA, progress bars and messages."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ..data.columns import Layout
+from ..data.dataset import Dataset
+from ..data.reading import read_posts
+from ..errors import DubioError
+from ..progress import Progress
+
+SHOWN_FAILURES = 10
+
+
+def printable(text: str) -> str:
+    """On one line, and unable to steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def layout_of(options: Namespace) -> Layout:
+    return Layout(dict(options.column), dict(options.labels), options.sheet, options.encoding)
+
+
+def read_data(options: Namespace, labels: bool = True, content: bool = True) -> Dataset:
+    dataset = read_posts(options.data, layout_of(options), pictures=options.pictures, labels=labels, content=content)
+    for note in dataset.notes:
+        say(note)
+    return dataset
+
+
+def selected(dataset: Dataset, options: Namespace) -> Dataset:
+    """The posts that `--consistent` leaves."""
+    chosen = dataset.consistent() if options.consistent else dataset
+    if not len(chosen):
+        raise DubioError(f"{dataset.name} has no post whose text label and image label agree.")
+    return chosen
+
+
+def report_unlabelled(dataset: Dataset) -> None:
+    reasons = [f"{count:,} {reason}" for reason, count in dataset.frame["dropped"].value_counts().items() if count]
+    if reasons:
+        say(f"Left out for want of a post label: {', '.join(reasons)}.".replace("_", " "))
+
+
+def report_failures(failures: Mapping[Any, str]) -> int:
+    """Name the posts that could not be read, and return the exit status."""
+    if failures:
+        say(f"{len(failures):,} post(s) could not be read:")
+        for key, error in list(failures.items())[:SHOWN_FAILURES]:
+            say(f"  {key}: {error}")
+        if len(failures) > SHOWN_FAILURES:
+            say("  ... `dubio predict DATA --json` gives the cause for each.")
+    return 1 if failures else 0
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """One bar per stage on standard error. Stages that end at once draw nothing."""
+    from tqdm import tqdm
+
+    bars: dict[str, Any] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
+            close()
+            delay = 0 if stage.startswith("Downloading") else 2 if sys.stderr.isatty() else 30
+            bars[stage] = tqdm(desc=stage, total=total, unit="", delay=delay, mininterval=0.2 + delay / 3, leave=False)
+        bars[stage].total = total
+        bars[stage].update(done - bars[stage].n)
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    try:
+        yield report
+    finally:
+        close()

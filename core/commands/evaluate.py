@@ -1,0 +1,65 @@
+"""`dubio evaluate`."""
+
+import json
+from argparse import Namespace
+
+from ..data.noise import Noise
+from ..data.splits import read_splits
+from ..errors import DubioError
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.metrics import decimal, percent
+from ..evaluation.runs import RunStore
+from ..models.catalog import DEFAULT, read_card
+from ..storage import data_home
+from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
+
+
+def _check(options: Namespace) -> None:
+    if options.folds is not None and (options.model or options.splits or options.noise):
+        raise DubioError("--folds trains its own models on clean posts, so it takes no --model, --splits or --noise.")
+    if options.folds is None and (options.method or options.encoders):
+        raise DubioError("--method and --encoders go with --folds. To score a trained model, give --model.")
+    if (options.noise is None) != (options.epsilon is None):
+        raise DubioError("--noise and --epsilon go together.")
+    if options.wrap and options.noise != "gaussian":
+        raise DubioError("--wrap goes with --noise gaussian.")
+    read_card(options.model or DEFAULT)
+
+
+def run(options: Namespace) -> int:
+    _check(options)
+    noise = Noise(options.noise, options.epsilon, options.seed, options.wrap) if options.noise else None
+    dataset = read_data(options)
+    dataset.require_content()
+    if options.splits:
+        dataset = dataset.where(read_splits(options.splits, dataset) == "test")
+    dataset = selected(dataset, options)
+    dataset.require_labels()
+    with terminal_progress() as progress:
+        if options.folds is None:
+            result = Evaluation(options.model or DEFAULT, noise).run(dataset, progress)
+        else:
+            from ..training.folds import cross_validate
+            from ..training.trainer import Recipe
+
+            recipe = Recipe(options.method or Recipe.method, options.encoders or Recipe.encoders, options.seed)
+            result = cross_validate(dataset, recipe, options.folds, progress)
+    scores = result.scores()
+    if options.json:
+        print(json.dumps(scores))
+    else:
+        print(
+            f"Posts scored   {scores['posts']:,} ({scores['seen_in_training']:,} more were seen in training, "
+            "and left out)"
+        )
+        print(f"Accuracy       {percent(scores['accuracy'])}")
+        print(f"Weighted F1    {percent(scores['weighted_f1'])}")
+        print(f"UCE of risk    {percent(scores['risk_uce'])}")
+        print(f"UCE of u       {percent(scores['uce'])}")
+        print(f"Error AUROC    {decimal(scores['error_auroc'])}")
+        print(
+            f"Label sets     hold the truth {percent(scores['coverage'])}, mean size {decimal(scores['mean_set_size'])}"
+        )
+    report_unlabelled(dataset)
+    say(f"The run is saved as {RunStore(data_home() / 'runs').save(dataset, result)}")
+    return report_failures(result.failures.to_dict())

@@ -1,0 +1,1 @@
+"""What the app keeps for a user: data sources, notes and running jobs."""

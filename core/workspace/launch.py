@@ -1,0 +1,25 @@
+"""What `dubio app` tells the server that it starts."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+
+from ..models.catalog import DEFAULT
+
+VARIABLE = "DUBIO_LAUNCH"
+
+
+@dataclass(frozen=True)
+class Launch:
+    """`data` names a remembered source. When `shared`, every browser session is a visitor."""
+
+    model: str = DEFAULT
+    data: str | None = None
+    shared: bool = False
+
+    def environment(self) -> dict[str, str]:
+        return {VARIABLE: json.dumps(asdict(self))}
+
+    @classmethod
+    def current(cls) -> "Launch":
+        return cls(**json.loads(os.environ.get(VARIABLE, "{}")))

@@ -1,0 +1,27 @@
+"""A JSON record that several sessions and processes may change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ..errors import DubioError
+from ..storage import dump_record, read_record, write_file
+
+
+def load(kind: str, path: Path) -> dict[str, Any]:
+    return read_record(kind, path) if path.exists() else {}
+
+
+@contextmanager
+def changing(kind: str, path: Path) -> Iterator[dict[str, Any]]:
+    """Yield the record under a lock, then save it. A damaged or newer file is refused, never replaced."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            yield (record := load(kind, path))
+            write_file(path, dump_record(kind, record))
+    except OSError as error:
+        raise DubioError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,56 @@
+"""What ships in assets/, so that every page shows something real without any data. `make assets` rebuilds it."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.reading import read_posts
+from ..evaluation.runs import Run
+from ..storage import ASSETS, dump_record, read_record
+
+EXAMPLES = ASSETS / "examples"
+RESULTS = ASSETS / "results"
+
+
+@cache
+def examples() -> Dataset:
+    """Posts written, drawn and model-labelled for dubio. Their ids are their titles."""
+    return read_posts(EXAMPLES / "posts.csv")
+
+
+@cache
+def example_run(model: str) -> Run:
+    return Run.load(RESULTS / f"examples-{model}.parquet")
+
+
+@cache
+def held_out_run(model: str) -> Run:
+    """A shipped model's scores on the test part of MVSA-Single, shuffled and without ids."""
+    return Run.load(RESULTS / f"held-out-{model}.parquet")
+
+
+@cache
+def noise_scores() -> pd.DataFrame:
+    """The shipped models' scores on the same posts under noise: one row per model, kind, epsilon and seed."""
+    return pd.read_csv(RESULTS / "noise.csv")
+
+
+def dump_counts(dataset: Dataset) -> bytes:
+    """How often each pattern of votes occurs, which is all that the label analyses need."""
+    patterns, counts = np.unique(dataset.votes[:, :, :2].reshape(len(dataset), -1), axis=0, return_counts=True)
+    spelled = ("".join(map(str, pattern)) for pattern in patterns.tolist())
+    return dump_record("counts", {"patterns": dict(zip(spelled, counts.tolist(), strict=True))})
+
+
+@cache
+def counts(name: str) -> Dataset:
+    """Anonymous posts with the vote patterns of "single" or "multiple"."""
+    patterns: dict[str, int] = read_record("counts", RESULTS / f"counts-{name}.json")["patterns"]
+    votes = np.array([list(map(int, pattern)) for pattern in patterns], dtype=np.int8).repeat(
+        list(patterns.values()), 0
+    )
+    votes = np.pad(votes.reshape(len(votes), -1, 2), ((0, 0), (0, 0), (0, 1)), constant_values=-1)
+    annotators = tuple(str(number + 1) for number in range(votes.shape[1]))
+    return Dataset.build(f"MVSA-{name.capitalize()}", pd.DataFrame({"id": range(len(votes))}), votes, annotators)
