@@ -1,0 +1,1 @@
+"""Result in, figure out."""

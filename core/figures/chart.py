@@ -1,0 +1,88 @@
+"""A figure as plain shapes, described once and drawn twice: by plotly on a page, and by matplotlib for print."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .colours import GREY
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A curve, a set of markers, or both. With a `name` it enters the legend."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = GREY
+    marker: str | None = None
+    dash: str | None = "solid"  # None draws markers alone
+    name: str | None = None
+    width: float = 2
+    size: float = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: str
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle. A click on it reports `pick`."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+    colour: str
+    hover: str = ""
+    pick: str | None = None
+    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Text:
+    """Plain text, in the theme's own colour. `side` is the direction in which it runs from its point."""
+
+    x: float
+    y: float
+    text: str
+    size: int = 14
+    side: str = "center"
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    title: str = ""
+    ticks: dict[float, str] | None = None  # None hides the axis
+    grid: bool = True
+
+    @classmethod
+    def shares(cls, title: str, low: float = 0, high: float = 1, step: int = 25) -> "Axis":
+        ticks = {value / 100: f"{value}%" for value in range(0, 101, step) if low <= value / 100 <= high}
+        return cls(low, high, title, ticks)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`title` names the figure in print and to screen readers. With `square`, both axes have one scale."""
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Line | Area | Box | Text] = field(default_factory=list)
+    height: int = 340
+    aspect: float = 1.5  # width over height, in print
+    square: bool = False
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Area:
+    return Area(np.concatenate([x, np.flip(x)]), np.concatenate([low, np.flip(high)]), colour)

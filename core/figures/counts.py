@@ -1,0 +1,108 @@
+"""Figures of counts: matrices, shares and the flow from raw rows to kept posts."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..analysis.polarity import Polarity
+from ..words import CONSISTENCIES, LABELS
+from .chart import Area, Axis, Box, Chart, Text, band
+from .colours import ACCENT, CONSISTENCY_COLOURS, GREY, LABEL_COLOURS, faded
+
+# The names of the cells, row by row. A click reports one.
+PAIR_CELLS = [f"text {text}, picture {image}" for text in LABELS for image in LABELS]
+CONFUSION_CELLS = [f"labelled {truth}, answered {answer}" for truth in LABELS for answer in LABELS]
+
+
+def grid_chart(
+    title: str,
+    counts: NDArray[np.int64],
+    rows: tuple[str, Sequence[str]],
+    columns: tuple[str, Sequence[str]],
+    cells: Sequence[str],
+    hues: Sequence[str],
+    chosen: str | None,
+) -> Chart:
+    """A clickable table of counts. `rows` and `columns` are each a title and its names."""
+    layers: list[Box | Text] = []
+    total = max(1, counts.sum())
+    for ((row, column), count), cell, hue in zip(np.ndenumerate(counts), cells, hues, strict=True):
+        colour = faded(hue, 0.08 + 0.55 * np.sqrt(count / max(1, counts.max())))
+        layers.append(Box(column - 0.47, column + 0.47, -row - 0.47, -row + 0.47, colour, cell, cell, cell == chosen))
+        layers += [Text(column, -row + 0.1, f"{count:,}", 19), Text(column, -row - 0.2, f"{count / total:.1%}", 12)]
+    x = Axis(-0.5, counts.shape[1] - 0.5, columns[0], dict(enumerate(columns[1])), grid=False)
+    y = Axis(0.5 - counts.shape[0], 0.5, rows[0], {-i: name for i, name in enumerate(rows[1])}, grid=False)
+    return Chart(title, x, y, layers, aspect=1.25)
+
+
+def pair_matrix(polarity: Polarity, title: str, chosen: str | None = None) -> Chart:
+    hues = [CONSISTENCY_COLOURS[CONSISTENCIES[abs(text - image)]] for text in range(3) for image in range(3)]
+    return grid_chart(
+        title, polarity.matrix, ("Text label", LABELS), ("Picture label", LABELS), PAIR_CELLS, hues, chosen
+    )
+
+
+def confusion_matrix(counts: NDArray[np.int64], title: str, chosen: str | None = None) -> Chart:
+    hues = [ACCENT if truth == answer else GREY for truth in LABELS for answer in LABELS]
+    return grid_chart(title, counts, ("Label", LABELS), ("Answer", LABELS), CONFUSION_CELLS, hues, chosen)
+
+
+def share_bars(
+    title: str, rows: Mapping[str, Mapping[str, int]], colours: Mapping[str, str], chosen: str | None = None
+) -> Chart:
+    """One stacked bar per row. A click reports "row: part"."""
+    layers: list[Box | Text] = []
+    for position, (row, parts) in enumerate(rows.items()):
+        start, total = 0.0, sum(parts.values())
+        layers.append(Text(0, 0.42 - position, row, 14, "right"))
+        for part, count in parts.items():
+            if count:
+                share, pick = count / total, f"{row}: {part}"
+                hover = f"{part}: {count:,} ({share:.1%})"
+                layers.append(
+                    Box(
+                        start,
+                        start + share,
+                        -position - 0.36,
+                        -position + 0.24,
+                        faded(colours[part], 0.55),
+                        hover,
+                        pick,
+                        pick == chosen,
+                    )
+                )
+                if share > 0.04:
+                    text = f"{part}\n{share:.1%}" if share > 0.14 else f"{share:.0%}"
+                    layers.append(Text(start + share / 2, -position - 0.06, text, 14))
+                start += share
+    height = 20 + 85 * len(rows)
+    return Chart(title, Axis(-0.005, 1.005), Axis(0.55 - len(rows), 0.6), layers, height, aspect=640 / height)
+
+
+DROPPED = {"no_label": "no label", "no_majority": "no majority", "opposite": "opposite labels"}
+FLOW_ENDS = {f"kept: {label}": ("label", label) for label in LABELS} | {
+    f"dropped: {text}": ("dropped", reason) for reason, text in DROPPED.items()
+}
+
+
+def flow_chart(polarity: Polarity, title: str, chosen: str | None = None) -> Chart:
+    """Every raw row ends in one ribbon. A click reports a key of FLOW_ENDS."""
+    counts = {**polarity.labels, **polarity.dropped}
+    ends = [(name, value, counts[value] / polarity.posts) for name, (_, value) in FLOW_ENDS.items() if counts[value]]
+    layers: list[Area | Box | Text] = [
+        Box(0, 0.03, -1, 0, GREY),
+        Text(0, 0.08, f"{polarity.posts:,} rows, {polarity.kept:,} kept", 15, "right"),
+    ]
+    x, ease = np.linspace(0.03, 0.4, 24), (1 - np.cos(np.linspace(0, np.pi, 24))) / 2
+    start, end, gap = 0.0, 0.0, 0.12
+    for name, value, share in ends:
+        colour, top = LABEL_COLOURS.get(value, GREY), start + (end - start) * ease
+        layers += [
+            band(x, top - share, top, faded(colour, 0.35)),
+            Box(0.4, 0.43, end - max(share, 0.005), end, colour),
+            Box(0.3, 1, end - share - gap / 2.2, end + gap / 2.2, faded(GREY, 0), name, name, name == chosen),
+            Text(0.45, end - share / 2, f"{counts[value]:,} {name}", 14, "right"),
+        ]
+        start, end = start - share, end - share - gap
+    return Chart(title, Axis(-0.01, 1.01), Axis(min(-1, end + gap) - 0.08, 0.15), layers, aspect=1.9)

@@ -1,0 +1,68 @@
+"""A chart as a print-quality file."""
+
+import io
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .chart import Area, Axis, Box, Chart, Line, Text
+from .colours import ACCENT
+
+FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+
+_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^", "circle-open": "o"}
+_DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-.", None: ""}
+_ALIGNMENT = {"center": "center", "left": "right", "right": "left"}
+_POINTS_PER_PIXEL = 0.72
+_PLAIN: dict[str, Any] = {"parse_math": False}
+
+
+def _draw(axes: Axes, layer: Line | Area | Box | Text) -> None:
+    if isinstance(layer, Line):
+        axes.plot(
+            layer.x,
+            layer.y,
+            color=layer.colour,
+            linestyle=_DASHES[layer.dash],
+            linewidth=layer.width * _POINTS_PER_PIXEL,
+            marker=_MARKERS.get(layer.marker or "", ""),
+            markersize=layer.size * _POINTS_PER_PIXEL,
+            fillstyle="none" if layer.marker == "circle-open" else "full",
+            label=layer.name,
+        )
+    elif isinstance(layer, Area):
+        axes.fill(layer.x, layer.y, facecolor=layer.colour, linewidth=0)
+    elif isinstance(layer, Box):
+        x, y = [layer.left, layer.right, layer.right, layer.left], [layer.bottom, layer.bottom, layer.top, layer.top]
+        axes.fill(x, y, facecolor=layer.colour, edgecolor=ACCENT, linewidth=2 * layer.chosen)
+    else:
+        size = layer.size * _POINTS_PER_PIXEL
+        axes.text(layer.x, layer.y, layer.text, size=size, ha=_ALIGNMENT[layer.side], va="center", **_PLAIN)
+
+
+def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
+    own, ticks = getattr(axes, f"{name}axis"), axis.ticks or {}
+    own.set_ticks(list(ticks), list(ticks.values()), **_PLAIN)
+    own.set_label_text(axis.title, **_PLAIN)
+    own.grid(axis.grid and bool(ticks))
+    own.set_tick_params(length=0, grid_color="0.9")
+    axes.set(**{f"{name}lim": (axis.low, axis.high)})
+
+
+def to_file(chart: Chart, file_format: str) -> bytes:
+    """PNG at 300 dots per inch, or SVG or PDF."""
+    height = chart.height / 90
+    figure = Figure(figsize=(height * chart.aspect, height))
+    axes = figure.add_subplot(frame_on=False, axisbelow=True, aspect="equal" if chart.square else "auto")
+    for layer in chart.layers:
+        _draw(axes, layer)
+    _set_axis(axes, "x", chart.x)
+    _set_axis(axes, "y", chart.y)
+    named = bool(axes.get_legend_handles_labels()[1])
+    axes.set_title(chart.title, size=11, pad=26 if named else 10, **_PLAIN)
+    if named:
+        for text in axes.legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 0.98)).get_texts():
+            text.set_parse_math(False)
+    figure.savefig(buffer := io.BytesIO(), format=file_format, dpi=300, bbox_inches="tight")
+    return buffer.getvalue()

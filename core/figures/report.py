@@ -1,0 +1,73 @@
+"""The noted posts as one HTML file that needs nothing else."""
+
+import base64
+
+import jinja2
+
+from ..data.dataset import Dataset
+from ..data.pictures import picture_bytes
+from ..data.posts import Post
+from ..data.texts import as_displayed
+from ..errors import DubioError
+from ..evaluation.runs import Run
+from ..models.prediction import Prediction
+from ..workspace.notes import Note
+from .printed import to_file
+from .simplex import simplex_chart
+
+_TEMPLATE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>Case notes: {{ name }}</title>
+<style>
+body { font: 16px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+section { border-top: 1px solid #ccc; padding: 1rem 0; break-inside: avoid }
+img { max-height: 220px; max-width: 100%; margin-right: 1rem; vertical-align: top }
+p { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0 }
+</style>
+<h1>Case notes: {{ name }}</h1>
+<p>{{ cases | length }} post(s), with the answers of {{ model }}.</p>
+{% for case in cases %}<section>
+<h2>{{ case.key }}{{ " \u2605" if case.note.bookmarked }}</h2>
+<p dir="auto">{{ case.text }}</p>
+{% for alt, source in case.pictures.items() %}<img alt="{{ alt }}" src="{{ source }}">{% endfor %}
+{% if case.problem %}<p><b>Problem:</b> {{ case.problem }}</p>{% endif %}
+{% if case.prediction.label %}<p><b>Answer:</b> {{ case.prediction.headline }}
+{{- ", risk " + case.prediction.risk_in_words }}
+{{- ", rule " + case.prediction.rule if case.prediction.rule }}</p>{% endif %}
+{% if case.labels %}<p><b>Labels:</b> {{ case.labels }}</p>{% endif %}
+{% for role, label in case.note.corrections.items() %}
+<p><b>Corrected {{ role | replace("_", " ") }}:</b> {{ label }}</p>{% endfor %}
+{% if case.note.comment %}<p dir="auto"><b>Note:</b> {{ case.note.comment }}</p>{% endif %}
+</section>{% endfor %}
+</html>
+"""
+
+
+def _inline(data: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def _pictures(post: Post, prediction: Prediction) -> tuple[dict[str, str], str | None]:
+    pictures, problem = {}, post.error
+    try:
+        if post.image:
+            pictures["The post's picture"] = _inline(picture_bytes(post.image.open(), "JPEG"), "jpeg")
+    except DubioError as error:
+        problem = str(error)
+    for title, opinion in (("Text opinion", prediction.text), ("Picture opinion", prediction.image)):
+        if opinion:
+            pictures[title] = _inline(to_file(simplex_chart(list(opinion.evidence.values()), title), "svg"), "svg+xml")
+    return pictures, problem
+
+
+def notes_report(dataset: Dataset, notes: dict[str, Note], run: Run) -> bytes:
+    cases = []
+    for (key, note), post in zip(notes.items(), dataset.posts(list(notes)), strict=True):
+        answered = key in run.table.index
+        prediction = Prediction.from_row(run.table.loc[key].to_dict()) if answered else Prediction(post.id)
+        pictures, problem = _pictures(post, prediction)
+        about = {"key": key, "text": as_displayed(post.text), "labels": dataset.describe_labels(key), "note": note}
+        cases.append(about | {"prediction": prediction, "pictures": pictures, "problem": problem})
+    template = jinja2.Environment(autoescape=True).from_string(_TEMPLATE)
+    return template.render(name=dataset.name, model=run.title, cases=cases).encode()

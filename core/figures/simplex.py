@@ -1,0 +1,110 @@
+"""An opinion as a figure: its Dirichlet density on a triangle, above one bar of belief and uncertainty."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..words import LABELS
+from .chart import Area, Axis, Box, Chart, Line, Text
+from .colours import GREY, LABEL_COLOURS, faded
+
+Floats = NDArray[np.float64]
+
+CORNERS = np.array([[0, 0], [0.5, math.sqrt(3) / 2], [1, 0]])
+LEVELS = np.array([0.04, 0.18, 0.38, 0.6, 0.8, 0.94])  # shares of the peak density
+RAYS = 120
+NEEDLE = 0.07  # a density narrower than this is also shown magnified
+LENS, LENS_RADIUS = np.array([0.9, 0.66]), 0.15
+BAR = (-0.27, -0.17)
+
+_TO_WEIGHTS = np.linalg.inv(np.column_stack([CORNERS, np.ones(3)]))
+
+
+def _mode(evidence: Floats) -> Floats:
+    mode: Floats = (evidence + 1e-12) / (evidence + 1e-12).sum()
+    return mode
+
+
+def contours(evidence: Floats) -> Floats:
+    """Where the density falls to each of LEVELS: shape (levels, rays, 2).
+
+    With alpha >= 1 the density is log-concave, so it only falls along any ray from its mode. Bisection on rays
+    then gives exact outlines at any sharpness, where a grid would miss a needle.
+    """
+    mode = _mode(evidence)
+    towards_corners = np.arctan2(*(CORNERS - mode @ CORNERS).T[::-1])
+    angles = np.sort(np.concatenate([np.linspace(-np.pi, np.pi, RAYS, endpoint=False), towards_corners]))
+    steps = np.column_stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)]) @ _TO_WEIGHTS
+    to_edge = np.where(steps < -1e-9, mode / -steps.clip(None, -1e-9), np.inf).min(1)
+    inside, outside = np.zeros((len(LEVELS), len(angles))), np.tile(to_edge, (len(LEVELS), 1))
+    for _ in range(26):
+        middle = (inside + outside) / 2
+        fall = np.log((mode + middle[..., None] * steps).clip(1e-300) / mode) @ evidence
+        above = fall >= np.log(LEVELS)[:, None]
+        inside, outside = np.where(above, middle, inside), np.where(above, outside, middle)
+    outlines: Floats = (mode + inside[..., None] * steps) @ CORNERS
+    return outlines
+
+
+def _peak(evidence: Floats) -> float:
+    """The density at the mode, as a multiple of the flat density."""
+    log_normaliser = math.lgamma(evidence.sum() + 3) - sum(math.lgamma(value + 1) for value in evidence)
+    return math.exp(log_normaliser + evidence @ np.log(_mode(evidence))) / 2
+
+
+def _lens(outlines: Floats, mean: Floats, colour: str) -> list[Line | Area | Text]:
+    centre = (outlines[0].max(0) + outlines[0].min(0)) / 2
+    zoom = 0.8 * LENS_RADIUS / np.linalg.norm(outlines[0] - centre, axis=1).max()
+    turn = np.linspace(0, 2 * np.pi, 49)
+    rim = LENS + LENS_RADIUS * np.column_stack([np.cos(turn), np.sin(turn)])
+    nearest = rim[np.linalg.norm(rim - mean, axis=1).argmin()]
+    return [
+        *(Area(*(LENS + zoom * (outline - centre)).T, colour) for outline in outlines),
+        Line(*rim.T, width=1),
+        Line(*np.stack([mean, nearest]).T, dash="dot", width=1),
+        Text(LENS[0], LENS[1] + LENS_RADIUS + 0.05, f"\u00d7{float(f'{zoom:.2g}'):,.0f}", 13),
+    ]
+
+
+def _belief_bar(evidence: Floats) -> list[Box | Text]:
+    masses = np.append(evidence, len(LABELS)) / (evidence.sum() + len(LABELS))
+    names = [f"belief in {label}" for label in LABELS] + ["uncertainty u"]
+    colours = [*LABEL_COLOURS.values(), faded(GREY, 0.45)]
+    boxes = [
+        Box(end - mass, end, *BAR, colour, f"{name}: {mass:.2f}")
+        for end, mass, name, colour in zip(masses.cumsum(), masses, names, colours, strict=True)
+    ]
+    below = BAR[0] - 0.07
+    return [
+        *boxes,
+        Text(0, below, f"belief {1 - masses[-1]:.2f}", 15, "right"),
+        Text(1, below, f"u {masses[-1]:.2f}" if masses[-1] >= 0.01 else f"u {masses[-1]:.4f}", 15, "left"),
+    ]
+
+
+def simplex_chart(evidence: Sequence[float], title: str, height: int = 330) -> Chart:
+    """The shading is paler the flatter the density is. A ring marks the mean."""
+    amounts = np.array(evidence, dtype=float)
+    outlines, mean = contours(amounts), (amounts + 1) / (amounts + 1).sum() @ CORNERS
+    undecided = amounts.max() - amounts.min() < 0.05 * (amounts.max() + 1)
+    hue = GREY if undecided else LABEL_COLOURS[LABELS[int(amounts.argmax())]]
+    darkest = 0.95 - 0.77 / _peak(amounts) ** 0.8
+    colour = faded(hue, 1 - (1 - darkest) ** (1 / len(LEVELS)))
+    layers: list[Line | Area | Box | Text] = [Area(*outline.T, colour) for outline in outlines]
+    borders = [(CORNERS[i] + CORNERS[i - 1]) / 2 for i in range(3)]  # where two labels are equally likely
+    centre = CORNERS.mean(0)
+    layers.append(Line(*np.stack([borders[0], centre, borders[1], centre, borders[2]]).T, faded(GREY, 0.4), width=1))
+    layers.append(Line(*CORNERS[[0, 1, 2, 0]].T, width=1.5))
+    if np.ptp(outlines[0], axis=0).max() < NEEDLE:
+        layers += _lens(outlines, mean, colour)
+    layers += [
+        Line([mean[0]], [mean[1]], "#FFFFFF", "circle", None, size=13),
+        Line([mean[0]], [mean[1]], "#1B1B22", "circle", None, size=8),
+        Text(0, -0.07, LABELS[0], 15, "right"),
+        Text(0.5, CORNERS[1, 1] + 0.06, LABELS[1], 15),
+        Text(1, -0.07, LABELS[2], 15, "left"),
+        *_belief_bar(amounts),
+    ]
+    return Chart(title, Axis(-0.06, 1.06), Axis(-0.4, 0.99), layers, height, aspect=0.85, square=True)

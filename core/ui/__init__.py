@@ -1,0 +1,1 @@
+"""Widgets that pages share. The only Streamlit imports in core/."""

@@ -1,0 +1,158 @@
+"""The data that a page works on, and the runs on it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from ..data.dataset import Dataset
+from ..data.splits import read_splits
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.runs import Run, RunStore
+from ..models.catalog import RESEEDED, SHIPPED, model_title
+from ..progress import Progress
+from ..storage import data_home
+from ..workspace import shipped
+from ..workspace.launch import Launch
+from ..workspace.notes import Notebook
+from ..workspace.sources import EXAMPLE_POSTS, SHIPPED_COUNTS, Source, Sources
+from .adding import data_dialog
+from .session import is_visitor, jobs, remembered, workspace
+from .shell import in_url, plain, start_with
+from .work import result_of
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """`source` is None for what ships with dubio."""
+
+    name: str
+    dataset: Dataset
+    source: Source | None = None
+
+    @property
+    def is_counts(self) -> bool:
+        """Shipped MVSA figures: there are counts and scores, but no posts."""
+        return self.name in SHIPPED_COUNTS
+
+    @property
+    def store(self) -> RunStore:
+        return RunStore((workspace() if self.source and self.source.uploaded else data_home()) / "runs")
+
+    @property
+    def notebook(self) -> Notebook:
+        return Notebook.of(workspace(), self.source.path if self.source else self.name, self.dataset)
+
+    def parts(self) -> "pd.Series[str] | None":
+        """Each post's part, if the source has split files."""
+        if self.source is None or (folder := self.source.splits) is None:
+            return None
+        return remembered(("parts", self.dataset.digest, folder), lambda: read_splits(Path(folder), self.dataset))
+
+
+def own_sources() -> tuple[dict[str, Source], str | None]:
+    """A visitor has their own uploads, and the one data set that the presenter launched the app with."""
+    sources, chosen = Sources(workspace()).load()
+    if is_visitor() and (name := Launch.current().data):
+        shown = {each: source for each, source in Sources(data_home()).load()[0].items() if each == name}
+        return shown | sources, chosen or name
+    return sources, chosen
+
+
+def data_names() -> list[str]:
+    return [*SHIPPED_COUNTS, EXAMPLE_POSTS, *own_sources()[0]]
+
+
+def open_data(name: str) -> Data:
+    if name in SHIPPED_COUNTS:
+        return Data(name, shipped.counts(SHIPPED_COUNTS[name]))
+    if name == EXAMPLE_POSTS:
+        return Data(name, shipped.examples())
+    source = own_sources()[0][name]
+    with st.spinner("Reading the data"):
+        return Data(name, remembered(("dataset", source, source.stamp()), source.read), source)
+
+
+def _remember_choice() -> None:
+    Sources(workspace()).choose(st.session_state["data"])
+
+
+def choose_data(offer_adding: bool = True) -> Data:
+    """The picker, and the button that adds data. Call it inside a horizontal container."""
+    names, last = data_names(), own_sources()[1]
+    if added := st.session_state.pop("added data", None):
+        st.session_state["data"] = added
+    if last in names:
+        start_with("data", last)
+    options = {"on_change": _remember_choice, "persist_state": "session", **in_url("data")}
+    name = st.selectbox("Data", names, width=235, label_visibility="collapsed", **options)
+    if offer_adding and st.button("Add data", icon=":material/add:"):
+        data_dialog()
+    return open_data(name)
+
+
+def with_posts(data: Data) -> Data:
+    """`data`, or the example posts if it has nothing to show a model."""
+    if data.dataset.has_content:
+        return data
+    st.caption("This data has no texts or pictures, so these are dubio's **example posts**. Add data to see your own.")
+    return open_data(EXAMPLE_POSTS)
+
+
+def show_origin(data: Data, shipped_figures: str) -> None:
+    """Say where the figures come from. `shipped_figures` describes what stands in for MVSA on this page."""
+    if data.is_counts:
+        st.caption(f"**Shipped with dubio:** {shipped_figures}. Add your copy of MVSA to open the posts behind them.")
+    elif data.source is None:
+        st.caption("**Example posts**, written and model-labelled for dubio. They are too few to measure anything.")
+    for note in data.dataset.notes[:3]:
+        st.caption(plain(note))
+
+
+def load_run(path: Path) -> Run:
+    return remembered(("run", str(path), path.stat().st_mtime_ns), lambda: Run.load(path))
+
+
+def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Run] | None:
+    """Each model's run on `data`, or None while they are being made."""
+
+    def at_hand(model: str) -> Run | None:
+        if data.source is None and model in (*SHIPPED, RESEEDED):
+            return shipped.held_out_run(model) if data.is_counts else shipped.example_run(model)
+        for evaluation in dict.fromkeys(
+            [Evaluation(model, answer_seen=answer_seen), Evaluation(model, answer_seen=True)]
+        ):
+            if (path := store.path(data.dataset, evaluation.settings())).exists():
+                return load_run(path)
+        return None
+
+    store, runs = data.store, []
+    for model in models:
+        if (run := at_hand(model)) is None:
+            data.dataset.require_content()
+            evaluation = Evaluation(model, answer_seen=answer_seen)
+            path = store.path(data.dataset, evaluation.settings())
+
+            def work(progress: Progress, evaluation: Evaluation = evaluation) -> bool:
+                return bool(evaluation.saved_or_run(data.dataset, store, progress))
+
+            if (job := jobs().get(path)) and job.succeeded and not path.exists():  # the user deleted the run
+                jobs().forget(path)
+            if not result_of(path, work, f"Running {plain(model_title(model))} on {plain(data.name)}"):
+                return None
+            run = load_run(path)
+        runs.append(run)
+    return runs
+
+
+def show_left_out(run: Run) -> None:
+    """No post goes missing without a word."""
+    table = run.table
+    counts = {
+        "the model has seen": table["seen"].sum(),
+        "have no post label": (table["true_label"].isna() & table["label"].notna() & ~table["seen"]).sum(),
+        "could not be read (the Batch page names them)": len(run.failures),
+    }
+    if parts := [f"{count:,} that {reason}" for reason, count in counts.items() if count]:
+        st.caption(f"Left out of the scores: {', '.join(parts)}.")

@@ -1,0 +1,25 @@
+"""The model behind a page: loaded in the background, so that the page never waits for it."""
+
+from typing import TYPE_CHECKING
+
+from ..models.catalog import model_digest
+from ..progress import Progress
+from .session import predictor
+from .work import result_of
+
+if TYPE_CHECKING:
+    from ..models.predictor import Predictor
+
+
+def ready_predictor(model: str) -> "Predictor | None":
+    """The predictor with its encoders loaded, or None while a progress bar shows."""
+
+    def load(progress: Progress) -> bool:
+        from ..models.predictor import Predictor
+
+        progress("Loading PyTorch", 0, 1)
+        Predictor.load(model).warm_up(progress)
+        return True
+
+    ready = result_of(("model", model_digest(model)), load, "Getting the model ready", heavy=False)
+    return predictor(model) if ready else None

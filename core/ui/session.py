@@ -1,0 +1,66 @@
+"""What one browser session has to itself, and what all of them share."""
+
+import tempfile
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import streamlit as st
+
+from ..models.catalog import SHIPPED, model_digest, model_title
+from ..storage import data_home
+from ..workspace.jobs import Jobs
+from ..workspace.launch import Launch
+from .shell import in_url, start_with
+
+if TYPE_CHECKING:
+    from ..models.predictor import Predictor
+
+T = TypeVar("T")
+
+
+def is_visitor() -> bool:
+    """Visitors cannot open server paths or train, and keep nothing beyond their session."""
+    return Launch.current().shared
+
+
+def workspace() -> Path:
+    """The folder for this user's uploads, notes and runs. A visitor's is deleted with their session."""
+    if not is_visitor():
+        return data_home()
+    if "workspace" not in st.session_state:
+        st.session_state["workspace"] = tempfile.TemporaryDirectory(prefix="dubio-visitor-")
+    return Path(st.session_state["workspace"].name)
+
+
+@st.cache_resource(show_spinner=False)
+def jobs() -> Jobs:
+    return Jobs()
+
+
+@st.cache_resource(max_entries=96, show_spinner=False)
+def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+def remembered(key: Hashable, compute: Callable[[], T]) -> T:
+    """`compute()`, once for all sessions. `key` must name everything that it depends on."""
+    return cast(T, _remembered(repr(key), compute))
+
+
+def predictor(model: str) -> "Predictor":
+    from ..models.predictor import Predictor  # torch takes seconds to import, and most views never need it
+
+    return remembered(("predictor", model_digest(model)), lambda: Predictor.load(model))
+
+
+def models() -> dict[str, str]:
+    """The models on offer by title, starting with the one that the app was launched with."""
+    return {model_title(model): model for model in (Launch.current().model, *SHIPPED)}
+
+
+def choose_model(label: str = "Model", key: str = "model", default: str | None = None, **options: Any) -> str:
+    offered = models()
+    if default:
+        start_with(key, default)
+    return offered[st.selectbox(label, list(offered), persist_state="session", **in_url(key), **options)]

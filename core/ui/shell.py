@@ -1,0 +1,96 @@
+"""What every page starts with, and how it shows a message."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any, ParamSpec
+
+import streamlit as st
+
+from ..errors import DubioError
+from ..storage import ASSETS, ROOT
+
+P = ParamSpec("P")
+
+PAGES = {
+    "Predict": "app.py",
+    "Polarity": "pages/1_Polarity.py",
+    "Calibration": "pages/2_Calibration.py",
+    "Noise": "pages/3_Noise.py",
+    "Cases": "pages/4_Cases.py",
+    "How it works": "pages/5_How_it_works.py",
+    "Batch": "pages/6_Batch.py",
+}
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 0.7rem clamp(1rem, 2.5vw, 3rem) 3rem; max-width: 1600px }
+[data-testid="stHeader"] { background: none; pointer-events: none }
+[data-testid="stHeader"] * { pointer-events: none }
+[data-testid="stHeader"] button { pointer-events: auto }
+[data-testid="stText"], [data-testid="stText"] *, textarea { unicode-bidi: plaintext; overflow-wrap: anywhere }
+[data-testid="stHeaderActionElements"] { display: none }
+.st-key-navigation { border-bottom: 1px solid #8C8C9444; padding: 0 2.5rem 0.5rem 0 }
+.st-key-navigation h3 { padding: 0 0.8rem 0 0 }
+.st-key-navigation [data-testid="stMarkdownContainer"] { margin-bottom: 0 }
+[class*="st-key-preview"] img { max-height: 200px; width: auto !important; max-width: 100%; object-fit: contain }
+[class*="st-key-card"] img { height: 150px; object-fit: contain }
+</style>"""
+
+
+def page(name: str) -> Any:
+    return st.Page(ROOT / PAGES[name], title=name)
+
+
+def start_page(name: str) -> None:
+    """Each page calls this itself: on a cold deep link, app.py has never run."""
+    st.set_page_config(f"{name} \u00b7 dubio", str(ASSETS / "icon.png"), layout="wide")
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="navigation"):
+        st.subheader("dubio", width="content", anchor=False)
+        for other in PAGES:
+            st.page_link(page(other), label=f"**{other}**" if other == name else other)
+
+
+def in_url(key: str) -> dict[str, Any]:
+    """Widget options that keep its value in the URL, so that a link or a reload restores the view."""
+    return {"key": key, "bind": "query-params"}
+
+
+def start_with(key: str, value: object) -> None:
+    """Preset a URL-bound widget on a first visit, unless the link says otherwise."""
+    if key not in st.session_state and key not in st.query_params:
+        st.session_state[key] = value
+
+
+def choose_view(views: list[str], key: str) -> str:
+    """Unlike tabs, only the chosen view is computed."""
+    chosen = st.segmented_control(
+        "View", views, default=views[0], required=True, label_visibility="collapsed", wrap=True, **in_url(key)
+    )
+    return str(chosen or views[0])
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as it is. Anything but an ordinary word becomes code, which cannot be a link."""
+
+    def code(word: str) -> str:
+        fence = "`" * (max(map(len, re.findall("`+", word)), default=0) + 1)
+        return f"{fence} {word} {fence}"
+
+    ordinary = re.compile(r"""[("']*(\d[\d.,]*%?|[^\W_]+(['-][^\W_]+)*)[)"']*[.,:;?!]?""")
+    words = re.findall(r"`[^`\n]+`[.,]?(?!\S)|\S+", text)
+    quoted = re.compile(r"`[^`]+`[.,]?")
+    return " ".join(word if ordinary.fullmatch(word) or quoted.fullmatch(word) else code(word) for word in words)
+
+
+def section(draw: Callable[P, None]) -> Callable[P, None]:
+    """Make `draw` a part of the page that reruns alone, and that shows a refusal as one message."""
+
+    @functools.wraps(draw)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            draw(*args, **kwargs)
+        except DubioError as error:
+            st.error(plain(str(error)))
+
+    return st.fragment(guarded)

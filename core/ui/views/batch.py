@@ -1,0 +1,48 @@
+"""The results of the Batch page."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ...analysis.cases import choose_cases
+from ...data.exports import WRITERS
+from ...models.prediction import NOT_SURE, with_content
+from ..data import Data, runs_on, show_origin
+from ..gallery import show_gallery
+
+DOWNLOADS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl", "Parquet": ".parquet"}
+
+
+def _file(table: pd.DataFrame, content: pd.DataFrame, ending: str) -> bytes:
+    return WRITERS[ending](with_content(table, content))
+
+
+def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
+    if data.source:
+        show_origin(data, "")
+    if not (runs := runs_on(data, [model], answer_seen=True)):
+        return
+    run, table = runs[0], runs[0].table
+    for name, ending in DOWNLOADS.items():
+        file = partial(_file, table, data.dataset.frame, ending)
+        downloads.download_button(name, file, f"predictions{ending}", on_click="ignore", icon=":material/download:")
+    labels = ", ".join(f"{count:,} {label}" for label, count in table["label"].value_counts(sort=False).items())
+    cut = f" {table['truncated'].sum():,} text(s) were too long, and only their start was read." * bool(
+        table["truncated"].any()
+    )
+    st.markdown(
+        f"**{table['label'].count():,} of {len(table):,} posts answered:** {labels}. "
+        f"The model is not sure of **{(table['risk'] >= NOT_SURE).sum():,}**; the riskiest come first.{cut}"
+    )
+    if len(run.failures):
+        st.warning(
+            f"{len(run.failures):,} post(s) could not be read. They keep their rows in the download, with the cause."
+        )
+        st.dataframe(
+            table.loc[run.failures.index, ["id", "error"]],
+            hide_index=True,
+            height=min(180, 38 + 35 * len(run.failures)),
+        )
+    show_gallery(data, choose_cases(run, {}, seen=True), "batch", run)

@@ -1,0 +1,159 @@
+"""One post in full."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from ...analysis.occlusion import region_support, word_support
+from ...data.posts import Post
+from ...data.texts import as_displayed
+from ...figures.markup import highlighted_words, spotlit_picture
+from ...models.catalog import model_digest, model_title
+from ..answer import show_opinion, show_prediction, show_verdict
+from ..charts import offer_figures
+from ..composer import picture_uploader, preview
+from ..data import Data, runs_on
+from ..gallery import show_cards
+from ..live import ready_predictor
+from ..session import choose_model
+from ..shell import choose_view, in_url, page, plain
+from ..work import result_of
+from .notes import edit_note
+
+if TYPE_CHECKING:
+    from ...models.predictor import Predictor
+
+
+def _choose_key(data: Data) -> str | None:
+    keys = data.dataset.frame.index
+    key = st.text_input(
+        "Post id", placeholder=f"A post's id, such as {keys[0][:20]}", label_visibility="collapsed", **in_url("post")
+    ).strip()
+    if key and key not in keys:
+        st.info("No post has that id. Open one from the gallery, or clear the box.")
+        return None
+    return key or str(keys[0])
+
+
+def show(data: Data, model: str) -> None:
+    left, right = st.columns([1, 2.6], gap="medium")
+    with left:
+        if (key := _choose_key(data)) is None:
+            return
+        post = data.dataset.posts([key])[0]
+        st.text(as_displayed(post.text)[:2000])
+        st.caption(f"Label: {data.dataset.describe_labels(key) or 'none'}")
+        picture = st.container()
+        edit_note(data, key)
+        with picture:
+            post.check()
+            preview(post)
+        link = {"data": data.name, "post": key} if data.source else {"example": key, "text": post.text}
+        st.page_link(page("Noise"), label="Add noise to this post", icon=":material/grain:", query_params=link)
+    with right:
+        part = choose_view(list(PARTS), "part")
+        if predictor := ready_predictor(model):
+            if predictor.has_seen(post):
+                st.warning(
+                    f"{plain(model_title(model))} has seen this post in training, so its answer is no fair test."
+                )
+            PARTS[part](data, key, post, model, predictor)
+
+
+def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+    charts = {}
+    for column, side in zip(st.columns(2, border=True), ("first", "second"), strict=True):
+        with column:
+            if side == "first":
+                st.selectbox("Model", [model_title(model)], disabled=True, label_visibility="collapsed")
+            else:
+                model = choose_model(
+                    "Second model", "second", "ulf" if model == "ulf-huc" else "ulf-huc", label_visibility="collapsed"
+                )
+            if (own := ready_predictor(model) if side == "second" else predictor) is None:
+                continue
+            prediction = own.predict_post(post)
+            for half, modality in zip(st.columns(2, gap="xsmall"), ("text", "image"), strict=True):
+                with half:
+                    if chart := show_opinion(prediction, modality, side, 220):
+                        charts[f"{model_title(model)}, {modality}"] = chart
+            show_verdict(prediction, own.explain(prediction))
+    offer_figures(charts, "case")
+
+
+def _evidence(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+    words, regions = st.columns(2, gap="large")
+    with words:
+        job = ("words", model_digest(model), post.text)
+        if not post.has_text:
+            st.info("This post has no text.")
+        elif found := result_of(
+            job, lambda progress: word_support(predictor, post, progress), "Hiding each word", heavy=False
+        ):
+            st.markdown(f"**Words that made the text {found.label}**")
+            st.html(highlighted_words(found))
+            st.caption(
+                f"The more colour a word has, the more {found.label} loses without it, "
+                f"up to {100 * max(0, found.support.max()):.0f} points. Dotted words spoke against it."
+            )
+    with regions:
+        if post.image is None:
+            st.info("This post has no picture.")
+            return
+        picture_job = ("regions", model_digest(model), post.image.digest())
+        if found := result_of(
+            picture_job, lambda progress: region_support(predictor, post, progress), "Covering each region", heavy=False
+        ):
+            st.markdown(f"**Regions that made the picture {found.label}**")
+            st.image(spotlit_picture(post.image.open(400), found), alt="The picture, lit where the evidence lies")
+            st.caption(
+                f"The clearer a region, the more {found.label} loses when it is covered, "
+                f"up to {100 * max(0, found.support.max()):.0f} points."
+            )
+
+
+def _neighbours(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+    from ...analysis.neighbours import Neighbourhood
+
+    if not data.dataset.has_labels:
+        st.info("These posts have no labels to compare with.")
+        return
+    seen = bool(data.source) and st.toggle("Also search posts that the model has seen", **in_url("seen"))
+    if not (runs := runs_on(data, [model], seen)):
+        return
+    table = runs[0].table
+    keys = table.index[table["label"].notna() & table["true_label"].notna() & (seen | ~table["seen"])]
+    if not len(keys.drop(key, errors="ignore")):
+        st.info("There is no other labelled post to compare with.")
+        return
+    job = ("neighbours", model_digest(model), data.dataset.digest, seen)
+    if found := result_of(
+        job,
+        lambda progress: Neighbourhood.of(predictor, data.dataset, keys, progress),
+        "Indexing the posts",
+        heavy=False,
+    ):
+        nearest = found.nearest(post, other_than=key)
+        st.caption(f"The nearest of {len(keys):,} labelled posts, as the encoders see them.")
+        show_cards(data, nearest.index, "near", remark=lambda other: f"**Similarity {nearest[other]:.2f}**")
+
+
+def _edit(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+    left, right = st.columns(2)
+    text = left.text_area("Edit the text", post.text, height=76, key=f"edit {data.name} {key}")
+    with right:
+        picture = picture_uploader("Swap the picture", f"swap {data.name} {key}")
+    edited = replace(post, text=text, image=picture or post.image)
+    for title, version in (("Edited", edited), ("Original", post)):
+        if title == "Edited" and edited == post:
+            st.caption("Change the text or the picture, and the new answer appears beside the original.")
+            continue
+        st.markdown(f"**{title}**")
+        if version.image is picture:
+            preview(version, "swapped")
+        prediction = predictor.predict_post(version)
+        show_prediction(prediction, predictor.explain(prediction), title, 230)
+
+
+PARTS = {"Two models": _two_models, "Evidence": _evidence, "Nearest posts": _neighbours, "What if": _edit}

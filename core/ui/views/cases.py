@@ -1,0 +1,110 @@
+"""The lists of the Cases page."""
+
+import pandas as pd
+import streamlit as st
+
+from ...analysis.cases import ORDERS, Change, choose_cases, likely_label_errors
+from ...models.catalog import RESEEDED, read_card
+from ...progress import Progress
+from ...words import CONSISTENCIES, LABELS, RULES
+from ..data import Data, load_run, runs_on
+from ..gallery import show_gallery
+from ..session import is_visitor, jobs
+from ..shell import in_url, plain
+from ..work import result_of
+
+FILTERS = {
+    "true_label": ("Label", LABELS),
+    "label": ("Answer", LABELS),
+    "consistency": ("Consistency", CONSISTENCIES),
+    "rule": ("Rule", RULES),
+}
+OUTCOMES = ("right", "wrong", "HUC fixed it", "HUC broke it")
+FOLDS = 5
+
+
+def _huc_changes(data: Data, outcome: str, seen: bool) -> pd.Index | None:
+    if not (runs := runs_on(data, ["ulf", "ulf-huc", RESEEDED], seen)):
+        return None
+    huc, seed = Change.between(runs[0], runs[1], seen), Change.between(runs[0], runs[2], seen)
+    st.info(
+        f"Of {huc.posts:,} answers, HUC flips **{huc.flipped:,}**: "
+        f"it fixes {len(huc.fixed):,} and breaks {len(huc.broke):,}. "
+        f"A mere change of seed flips **{seed.flipped:,}**: it fixes {len(seed.fixed):,} and breaks "
+        f"{len(seed.broke):,}. "
+        "The cards show the answers of `ulf-huc`."
+    )
+    return huc.fixed if outcome == "HUC fixed it" else huc.broke
+
+
+def gallery(data: Data, model: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = {
+            column: st.selectbox(label, values, index=None, placeholder="All", width=145, **in_url(label.lower()))
+            for column, (label, values) in FILTERS.items()
+        }
+        outcome = st.selectbox("Outcome", OUTCOMES, index=None, placeholder="All", width=155, **in_url("outcome"))
+        order = st.selectbox("Order", list(ORDERS), width=150, **in_url("order"))
+        low, high = st.slider("Risk", 0, 100, (0, 100), 5, format="%d%%", width=170, **in_url("risk"))
+    seen = bool(data.source) and st.toggle("Also show posts that the model has seen", **in_url("seen"))
+    about_huc = outcome in OUTCOMES[2:]
+    if not (runs := runs_on(data, ["ulf-huc" if about_huc else model], seen)):
+        return
+    where: dict[str, object] = {column: value for column, value in chosen.items() if value}
+    if outcome in OUTCOMES[:2]:
+        where["right"] = outcome == "right"
+    keys = choose_cases(runs[0], where, (low / 100, high / 100), seen, order)
+    if outcome and about_huc:
+        if (changed := _huc_changes(data, outcome, seen)) is None:
+            return
+        keys = keys[keys.isin(changed)]
+    hidden = {
+        "seen in training": 0 if seen else runs[0].table["seen"].sum(),
+        "unreadable (see the Batch page)": len(runs[0].failures),
+    }
+    if parts := [f"{count:,} {reason}" for reason, count in hidden.items() if count]:
+        st.caption(f"Not shown: {', '.join(parts)}.")
+    show_gallery(data, keys, "gallery", runs[0])
+
+
+def _make_folds(data: Data, model: str) -> None:
+    dataset, store, method = data.dataset, data.store, read_card(model)["method"]
+
+    def work(progress: Progress) -> bool:
+        from ...training.folds import cross_validate
+        from ...training.trainer import Recipe
+
+        return bool(store.save(dataset, cross_validate(dataset, Recipe(method), FOLDS, progress)))
+
+    st.info(
+        "This list needs an answer for every post from a model that never saw it, "
+        "as `dubio evaluate DATA --folds 5` gives."
+    )
+    key = ("folds", store, dataset.digest, method)
+    asked = not is_visitor() and (jobs().get(key) or st.button(f"Train {FOLDS} folds now", type="primary"))
+    if asked and result_of(key, work, "Training out of fold"):
+        jobs().forget(key)
+        st.rerun()
+
+
+def label_errors(data: Data, model: str) -> None:
+    if not data.dataset.has_labels:
+        st.info("These posts have no labels to check.")
+        return
+    if data.source is None:  # no model has seen the examples
+        runs = runs_on(data, [model])
+    elif not (runs := [load_run(path) for path in data.store.fold_runs(data.dataset)[:1]]):
+        _make_folds(data, model)
+    if runs:
+        suspects = likely_label_errors(runs[0])
+        st.markdown(
+            f"Of {len(runs[0].scored):,} labels, {plain(runs[0].title)} firmly contradicts **{len(suspects):,}**, the "
+            "firmest first. Either may be the one that is wrong: open a post to correct its label."
+        )
+        show_gallery(
+            data,
+            suspects.index,
+            "errors",
+            runs[0],
+            lambda key: f"Margin over the label: {suspects.at[key, 'margin']:.2f}",
+        )

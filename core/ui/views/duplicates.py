@@ -1,0 +1,58 @@
+"""The Duplicates view of the Polarity page."""
+
+import streamlit as st
+
+from ...analysis.copies import find_copies
+from ..data import Data
+from ..gallery import offer_table, show_gallery
+from ..shell import in_url
+from ..work import result_of
+
+KINDS = {"Texts": "text", "Pictures": "image"}
+
+
+def show(data: Data) -> None:
+    dataset = data.dataset
+    if not dataset.has_content:
+        st.info(
+            "This view needs texts or pictures, and this data has labels only. "
+            "Add MVSA with its data folder, or a table."
+        )
+        return
+    parts = data.parts()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind = st.radio("Compare", list(KINDS), horizontal=True, label_visibility="collapsed", **in_url("copies"))
+        differing = st.toggle("Only with different labels", **in_url("differing"))
+        no_splits = "Add the data with its folder of split files to check this." if parts is None else None
+        crossing = st.toggle("Only across a split", disabled=parts is None, help=no_splits, **in_url("crossing"))
+    key = ("copies", dataset.digest, kind, data.source and data.source.splits)
+    found = result_of(
+        key,
+        lambda progress: find_copies(dataset, KINDS[kind], parts, progress),
+        f"Comparing {kind.lower()}",
+        heavy=False,
+    )
+    if found is None:
+        return
+    groups = found.groups if parts is not None else found.groups.drop(columns=["parts", "crosses split"])
+    if groups.empty:
+        st.info(f"No two {kind.lower()} are the same or nearly so.")
+        return
+    across = f", and **{groups['crosses split'].sum():,}** cross a split" if parts is not None else ""
+    st.markdown(
+        f"**{len(found.group_of):,}** posts fall into **{len(groups):,}** groups of the same or nearly the same "
+        f"{kind.lower()}. Of those groups, **{groups['labels differ'].sum():,}** carry different labels{across}."
+    )
+    for wanted, column in ((differing, "labels differ"), (crossing and parts is not None, "crosses split")):
+        groups = groups[groups[column]] if wanted else groups
+    st.dataframe(groups, height=215)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        group = st.selectbox(
+            "Posts of group", groups.index[:1000], index=None, placeholder="All of these", width=200, **in_url("group")
+        )
+        offer_table(lambda: groups.reset_index(), "duplicate-groups", "Save groups")
+
+    def remark(key: str) -> str:
+        return f"**Group {found.group_of[key]}**" + (f", {parts[key] or 'in no'} part" if parts is not None else "")
+
+    show_gallery(data, found.members([group] if group else groups.index), "group", remark=remark)

@@ -1,0 +1,156 @@
+"""The views of the Noise page."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ...data.noise import MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
+from ...data.posts import Post
+from ...data.texts import as_displayed
+from ...evaluation.robustness import EPSILONS, Dials, NoiseStudy
+from ...figures.calibration import noise_chart, sweep_chart
+from ...models.catalog import model_digest
+from ...models.prediction import predictions_in
+from ...workspace import shipped
+from .. import composer
+from ..answer import answer_columns, show_prediction
+from ..charts import offer_figures, show_chart
+from ..data import Data, show_origin
+from ..gallery import offer_table
+from ..live import ready_predictor
+from ..session import choose_model, jobs, models
+from ..shell import in_url
+from ..work import result_of
+
+if TYPE_CHECKING:
+    from ...models.predictor import Predictor
+
+SCORES = {"accuracy": "Accuracy", "uce": "UCE of u", "risk_uce": "UCE of risk"}
+
+
+def _choose_post(data: Data) -> Post | None:
+    """A post of the data by id, or else the one that is being written, which the Predict page shares."""
+    key = ""
+    if data.source and data.dataset.has_content:
+        key = st.text_input(
+            "Post id", placeholder="A post's id", width=140, label_visibility="collapsed", **in_url("post")
+        ).strip()
+    with st.popover("Write or pick a post", disabled=bool(key)):
+        composer.choose_example(as_buttons=False)
+        composer.write_text()
+        composer.choose_picture()
+    if not key:
+        return composer.composed_post()
+    return data.dataset.posts([key])[0] if key in data.dataset.frame.index else None
+
+
+def _dial(name: str, kinds: tuple[str, ...], present: bool) -> tuple[str, int]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind = st.selectbox(
+            f"{name} noise", (*kinds, MISSING), width=135, disabled=not present, **in_url(f"{name.lower()}_noise")
+        )
+        return kind, st.slider(
+            f"{name} \u03b5", 0, STRONGEST, 0, disabled=not present, **in_url(f"{name.lower()}_epsilon")
+        )
+
+
+def one_post(data: Data, controls: DeltaGenerator) -> None:
+    with controls:
+        model = choose_model(width=130, label_visibility="collapsed")
+        post = _choose_post(data)
+    if post is None:
+        st.info("No post has that id. Clear the box to write your own.")
+        return
+    post.check()
+    inputs, outputs = st.columns([1, 2.5], gap="medium")
+    with inputs:
+        dials = Dials(
+            *_dial("Text", TEXT_DAMAGE, post.has_text), *_dial("Picture", PICTURE_DAMAGE, post.image is not None)
+        )
+        damaged = dials(post)
+        st.text(as_displayed(damaged.text)[:400])
+        composer.preview(damaged)
+    with outputs:
+        if (predictor := ready_predictor(model)) is None:
+            return
+        if not damaged.has_text and damaged.image is None:
+            st.info("Both parts are missing, so there is nothing to judge.")
+            return
+        _show_answers(predictor, model, post, dials)
+
+
+def _show_answers(predictor: "Predictor", model: str, post: Post, dials: Dials) -> None:
+    columns, sweep = answer_columns(), dials.sweep(post)
+    # Encoding the whole sweep ahead makes every later slider position a cache hit.
+    key = (
+        "sweep",
+        model_digest(model),
+        post.text,
+        post.image and post.image.digest(),
+        dials.text_kind,
+        dials.image_kind,
+    )
+    ready = result_of(key, lambda progress: len(predictor.table(sweep, progress)), "Sweeping the noise", heavy=False)
+    table = predictor.table([dials(post), *(sweep if ready else [])])
+    prediction = next(predictions_in(table[:1]))
+    charts = show_prediction(prediction, predictor.explain(prediction), "noisy", 270, columns)
+    if not ready:
+        return
+    sweeps = {
+        "text": (table[1 : STRONGEST + 2], dials.text_epsilon),
+        "picture": (table[STRONGEST + 2 :], dials.image_epsilon),
+    }
+    for column, (name, (rows, epsilon)) in zip(columns, sweeps.items(), strict=False):
+        with column:
+            chart = charts[f"Sweep of the {name}"] = sweep_chart(f"Noise in the {name}", rows, epsilon)
+            show_chart(chart, f"sweep {name}")
+    with columns[2]:
+        offer_figures(charts, "noisy")
+
+
+def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
+    offered = models()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        titles = st.multiselect("Models", list(offered), list(offered)[:3], width=390, **in_url("models"))
+        steps = st.selectbox("Strengths", [3, 5, 11], width=110, **in_url("strengths"))
+        seeds = st.selectbox("Seeds", [1, 3, 5], index=1, width=110, **in_url("seeds"))
+        wrap = kind == "gaussian" and st.toggle("Wrap round, as published", **in_url("wrap"))
+    if not titles:
+        st.info("Choose at least one model.")
+        return None
+    epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
+    study, store = NoiseStudy(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
+    key = (study, store, data.dataset.digest, *map(model_digest, study.models))
+    if not (jobs().get(key) or study.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
+        st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
+        return None
+    return result_of(key, lambda progress: study.scores(data.dataset, store, progress), "Measuring")
+
+
+def data_set(data: Data, controls: DeltaGenerator) -> None:
+    """The paper's Figures 4 and 5."""
+    kind = controls.selectbox("Noise", list(NOISE_KINDS), width=170, label_visibility="collapsed", **in_url("kind"))
+    show_origin(data, "the models' scores on the test part of MVSA-Single")
+    if not data.is_counts and not (data.dataset.has_labels and data.dataset.has_content):
+        st.info("Scores under noise need posts that have both content and labels. Choose other data above.")
+        return
+    scores = shipped.noise_scores().query("noise == @kind") if data.is_counts else _own_scores(data, kind)
+    if scores is None:
+        return
+    if not scores["posts"].any():
+        st.info("The models have seen all of these posts, so there is nothing to score.")
+        return
+    st.markdown(
+        f"{NOISE_KINDS[kind]}. Bands span {scores['seed'].nunique()} seed(s), "
+        f"on {scores['posts'].max():,} unseen posts."
+    )
+    charts = {title: noise_chart(title, scores, score) for score, title in SCORES.items()}
+    for column, (title, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            show_chart(chart, title)
+    with st.container(horizontal=True):
+        offer_figures(charts, "noise")
+        offer_table(lambda: scores, "noise")

@@ -1,0 +1,187 @@
+"""The counts of the Polarity page."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ...analysis.markers import find_markers
+from ...analysis.polarity import Polarity, with_predicted_labels
+from ...evaluation.metrics import percent
+from ...figures.colours import CONSISTENCY_COLOURS, LABEL_COLOURS
+from ...figures.counts import FLOW_ENDS, PAIR_CELLS, flow_chart, pair_matrix, share_bars
+from ...words import LABELS, NONE
+from ..charts import offer_figures, show_chart
+from ..data import Data, data_names, open_data, runs_on
+from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
+from ..session import choose_model, remembered
+from ..shell import in_url, plain
+from ..work import result_of
+
+
+def with_labels(data: Data) -> Data | None:
+    """`data`, labelled by a model if it has no text and picture labels of its own. None while the model runs."""
+    dataset = data.dataset
+    if (dataset.votes[:, :, :2] != NONE).any() or not dataset.has_content:
+        return data
+    with st.container(horizontal=True, vertical_alignment="center"):
+        predicted = not dataset.has_labels or st.toggle("Predict text and picture labels", **in_url("predicted"))
+        if not predicted:
+            st.caption("These posts have no separate text and picture labels.")
+            return data
+        model = choose_model(width=150, label_visibility="collapsed")
+        st.warning("These labels are **predicted** by a model, not given by people.")
+    if not (runs := runs_on(data, [model], answer_seen=True)):
+        return None
+    key = ("predicted", dataset.digest, runs[0].settings["model"])
+    return replace(data, dataset=remembered(key, lambda: with_predicted_labels(dataset, runs[0].table)))
+
+
+def title_of(data: Data) -> str:
+    return data.name + " (predicted)" * (data.dataset.annotators == ("model",))
+
+
+def _with_second(data: Data, default: bool) -> list[Data]:
+    others = [name for name in data_names() if name != data.name]
+    key, index = ("compare", 0) if default else ("beside", None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Compare with", width="content")
+        name = st.selectbox(
+            "Compare with", others, index, placeholder="Nothing", width=260, label_visibility="collapsed", **in_url(key)
+        )
+    return [data, open_data(name)] if name else [data]
+
+
+def overview(data: Data) -> None:
+    """The paper's Figure 1 and Table 1."""
+    both = {title_of(each): each for each in _with_second(data, default=True)}
+    results = {name: Polarity.of(each.dataset) for name, each in both.items()}
+    left, right = st.columns(2, gap="large")
+    consistency = {name: result.consistency for name, result in results.items()}
+    labels = {name: result.labels for name, result in results.items()}
+    charts = {
+        "Consistency": share_bars(
+            "Consistency of text and picture labels", consistency, CONSISTENCY_COLOURS, picked("share")
+        ),
+        "Labels": share_bars("Post labels", labels, LABEL_COLOURS, picked("share")),
+    }
+    for column, (name, chart) in zip((left, right), charts.items(), strict=True):
+        with column:
+            st.markdown(f"**{chart.title}**")
+            show_chart(chart, name, picker("share"))
+    st.caption("A post is inconsistent when exactly one of its two labels is neutral. Opposite posts are dropped.")
+    table = pd.DataFrame(_table_one(both, results))
+    st.dataframe(table, hide_index=True)
+    parts = {f"{name}: {part}": (name, part) for name in both for part in (*CONSISTENCY_COLOURS, *LABELS)}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choice = choose_part(list(parts), "share", "Click a bar, or choose here")
+        offer_figures(charts, "overview")
+        offer_table(lambda: table, "polarity", "Save table")
+    if choice:
+        name, part = parts[choice]
+        frame = both[name].dataset.frame
+        chosen = (frame["label" if part in LABELS else "consistency"] == part) & frame["label"].notna()
+        show_gallery(both[name], frame.index[chosen], "share")
+
+
+def _table_one(both: dict[str, Data], results: dict[str, Polarity]) -> list[dict[str, object]]:
+    rows: list[dict[str, object]] = []
+    for name, whole in results.items():
+        small = Polarity.of(both[name].dataset.consistent()) if not rows else None
+        for title, result in ((name, whole), (f"{name}, consistent posts only", small)):
+            if result and result.posts:
+                counts = {"rows": result.posts, **dict(reversed(result.labels.items())), "kept": result.kept}
+                rows.append({"data": title, **counts, "inconsistent": percent(result.inconsistent_share)})
+    return rows
+
+
+def matrix(data: Data) -> None:
+    both = dict(zip(("", " (second)"), _with_second(data, default=False), strict=False))
+    cells = {cell + suffix: (each, cell) for suffix, each in both.items() for cell in PAIR_CELLS}
+    columns, charts = figure_and_posts() if len(both) == 1 else st.columns(2), {}
+    chosen_data, chosen_cell = cells.get(picked("cell") or "", (None, None))
+    for column, (suffix, each) in zip(columns, both.items(), strict=False):
+        with column:
+            if len(both) > 1:
+                st.markdown(f"**{plain(title_of(each))}**")
+            chart = pair_matrix(Polarity.of(each.dataset), title_of(each), chosen_cell if each is chosen_data else None)
+            show_chart(chart, f"matrix{suffix}", picker("cell", suffix))
+            charts[chart.title] = chart
+    with columns[0].container(horizontal=True, vertical_alignment="bottom"):
+        choice = choose_part(list(cells), "cell", "Click a cell, or choose here")
+        offer_figures(charts, "matrix")
+    if choice:
+        each, cell = cells[choice]
+        frame, (text, image) = each.dataset.frame, np.take(LABELS, divmod(PAIR_CELLS.index(cell), len(LABELS)))
+        keys = frame.index[(frame["text_label"] == text) & (frame["image_label"] == image)]
+        with columns[1] if len(both) == 1 else st.container():
+            show_gallery(each, keys, "cell", across=2 + len(both))
+
+
+def flow(data: Data) -> None:
+    chart = flow_chart(Polarity.of(data.dataset), f"From rows to kept posts: {title_of(data)}", picked("end"))
+    frame, (left, right) = data.dataset.frame, figure_and_posts()
+    with left:
+        show_chart(chart, "flow", picker("end"))
+        choice = choose_part(list(FLOW_ENDS), "end", "Click a count, or choose here")
+        with st.container(horizontal=True):
+            if not data.is_counts:
+                offer_table(lambda: frame[frame["dropped"].notna()], "dropped", "Save every dropped row")
+            offer_figures({"Flow": chart}, "flow")
+    if choice:
+        column, value = FLOW_ENDS[choice]
+        with right:
+            show_gallery(data, frame.index[frame[column] == value], "end", across=3)
+
+
+def markers(data: Data) -> None:
+    dataset = data.dataset
+    if not dataset.has_content:
+        st.info(
+            "This view needs the posts' texts, and this data has labels only. Add MVSA with its data folder, "
+            "or a table."
+        )
+        return
+    found = result_of(
+        ("markers", dataset.digest), lambda progress: find_markers(dataset), "Counting words", heavy=False
+    )
+    if found is None:
+        return
+    if found.table.empty:
+        st.info(
+            "No word marks the inconsistent posts. That takes a word used by three posts with text and picture labels."
+        )
+        return
+    st.caption(
+        "Ranked by the z-score of the log-odds against the other posts. Retweets count once. Below 3, z may be chance."
+    )
+    is_tag, shown = found.table["word"].str.startswith("#"), []
+    formats = {
+        "inconsistent": st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1),
+        "z": st.column_config.NumberColumn(format="%.1f"),
+    }
+    for column, name, table in zip(
+        st.columns(2), ("word", "hashtag"), (found.table[~is_tag], found.table[is_tag]), strict=True
+    ):
+        top = table.head(50)
+        shown += top["word"].tolist()
+
+        def clicked(name: str = name, top: pd.DataFrame = top) -> None:
+            for row in st.session_state[f"table {name}"]["selection"]["rows"]:
+                picker("word")(top["word"].iloc[row])
+
+        column.dataframe(
+            top.rename(columns={"word": name}),
+            hide_index=True,
+            height=280,
+            column_config=formats,
+            key=f"table {name}",
+            on_select=clicked,
+            selection_mode="single-row",
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        word = choose_part(shown, "word", "Tick a row, or choose here")
+        offer_table(lambda: found.table, "words", "Save all words")
+    if word:
+        show_gallery(data, found.posts_with(word), "word")

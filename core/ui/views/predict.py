@@ -1,0 +1,64 @@
+"""The answer on the Predict page."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ...data.posts import Post
+from ...errors import DubioError
+from ...models.catalog import SHIPPED, read_card
+from ...models.explanation import explain
+from ...models.prediction import Prediction
+from ...workspace import shipped
+from ..answer import show_prediction
+from ..charts import offer_figures
+from ..composer import preview
+from ..live import ready_predictor
+from ..shell import plain
+
+LEGEND = "Colour shows where the true mix of labels probably lies, and the dot its mean. A wide, pale patch means little evidence."
+
+
+def _is_example(post: Post) -> bool:
+    examples = shipped.examples()
+    return post.id in examples.frame.index and examples.frame.at[post.id, "text"] == post.text
+
+
+def _example_remark(post: Post, prediction: Prediction) -> str:
+    meant = shipped.examples().frame.at[post.id, "label"]
+    if not isinstance(meant, str) or meant == prediction.label:
+        return ""
+    return f"**The model gets this one wrong:** it was written to be {meant}."
+
+
+def show_answer(
+    post: Post, model: str, picture: DeltaGenerator, answer: DeltaGenerator, footer: DeltaGenerator
+) -> None:
+    """Until the encoders are loaded, an example shows the answer that the same model gave when it was shipped."""
+    with footer:
+        predictor = ready_predictor(model)
+    try:
+        with picture:
+            preview(post)
+        if not post.has_text and post.image is None:
+            answer.info("There is no text and no picture. Type a sentence, add a picture or pick an example.")
+            return
+        if predictor:
+            prediction = predictor.predict_post(post)
+        elif _is_example(post) and model in SHIPPED:
+            prediction = Prediction.from_row(shipped.example_run(model).table.loc[post.id].to_dict())
+        else:
+            answer.info("The answer will appear as soon as the model is ready. The examples work already.")
+            return
+    except DubioError as error:
+        answer.error(plain(str(error)))
+        return
+    with answer:
+        charts = show_prediction(prediction, explain(prediction, read_card(model)["soft_fusion"]), "answer", 350)
+        remarks = [
+            _example_remark(post, prediction) if _is_example(post) else "",
+            "" if predictor else "This is the model's saved answer to the example.",
+        ]
+        st.caption(" ".join([*filter(None, remarks), LEGEND]))
+    if predictor and charts:
+        with footer:
+            offer_figures(charts, "answer")

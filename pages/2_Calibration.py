@@ -1,0 +1,28 @@
+"""Does the model's doubt match how often it is wrong?"""
+
+import streamlit as st
+
+from core.ui.data import choose_data
+from core.ui.shell import choose_view, section, start_page
+from core.ui.views import calibration
+
+VIEWS = {
+    "Reliability": calibration.reliability,
+    "Quadrants": calibration.quadrants,
+    "Risk and coverage": calibration.coverage,
+    "Confusion": calibration.confusion,
+    "Scores": calibration.scores,
+}
+
+
+@section
+def body() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        data = choose_data()
+        view = choose_view(list(VIEWS), "calibration")
+    if study := calibration.choose_study(data):
+        VIEWS[view](study)
+
+
+start_page("Calibration")
+body()

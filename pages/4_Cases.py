@@ -1,0 +1,23 @@
+"""Which posts does the model get right or wrong, and why?"""
+
+import streamlit as st
+
+from core.ui.data import choose_data, with_posts
+from core.ui.session import choose_model
+from core.ui.shell import choose_view, section, start_page
+from core.ui.views import case, cases, notes
+
+VIEWS = {"Gallery": cases.gallery, "One post": case.show, "Label errors": cases.label_errors, "Notes": notes.show}
+
+
+@section
+def body() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        data = choose_data()
+        view = choose_view(list(VIEWS), "cases")
+        model = choose_model(width=150, label_visibility="collapsed")
+    VIEWS[view](with_posts(data), model)
+
+
+start_page("Cases")
+body()

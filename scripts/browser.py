@@ -1,0 +1,108 @@
+"""Driving the real app in Chromium, for tests, benchmarks and screenshots.
+
+Run as a script, it installs a Chromium if there is none.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+DUBIO = (sys.executable, "-c", "import sys; from core.cli import main; sys.exit(main())")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PATIENCE = 180_000  # milliseconds; the first answer waits for the encoders
+
+
+def system_chromium() -> str | None:
+    names = (os.environ.get("DUBIO_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=system_chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serving(home: Path, *arguments: object, command: Sequence[str] = DUBIO, folder: Path = ROOT) -> Iterator[str]:
+    """Run the app on loopback with its user data in `home`, and yield its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"DUBIO_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
+    address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    full_command = [*command, *map(str, arguments), "--port", str(port)]
+    with subprocess.Popen(full_command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(1200):
+                with suppress(OSError), direct.open(f"{address}/_stcore/health", timeout=5):
+                    break
+                if server.poll() is not None:
+                    raise RuntimeError("The app did not start.")
+                time.sleep(0.1)
+            yield address
+        finally:
+            server.kill()
+
+
+def settle(page: Page) -> None:
+    """Wait until no script runs and no progress bar shows."""
+    page.wait_for_function(
+        """() => {
+            const busy = '[data-stale=true], .stProgress, [data-testid*=Skeleton], .stSpinner';
+            const idle = document.querySelector('[data-test-script-state=notRunning] .st-key-navigation');
+            if (!idle || document.querySelector(busy)) window.idleSince = 0;
+            else return performance.now() - (window.idleSince ||= performance.now()) > 400 && !(window.idleSince = 0);
+        }""",
+        timeout=PATIENCE,
+        polling=50,
+    )
+
+
+def box_centre(page: Page, pick: str) -> tuple[float, float]:
+    """Where on the screen the box of a chart with this `pick` is."""
+    found = page.wait_for_function(
+        """pick => {
+            const bar = [...document.querySelectorAll('.js-plotly-plot .bars .point')].find(
+                point => point.__data__.data?.[0] === pick);
+            bar?.scrollIntoView({block: 'nearest'});
+            const box = bar?.getBoundingClientRect();
+            return box && [box.x + box.width / 2, box.y + box.height / 2];
+        }""",
+        arg=pick,
+    )
+    x, y = found.json_value()
+    return x, y
+
+
+def click_box(page: Page, pick: str) -> None:
+    """A real click. Plotly acts only on what it has seen the pointer over."""
+    page.mouse.move(*box_centre(page, pick), steps=3)
+    page.wait_for_selector(".hoverlayer .hovertext")
+    page.mouse.down()
+    page.mouse.up()
+
+
+def install() -> None:
+    if system_chromium():
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0 and "ID=debian" in Path("/etc/os-release").read_text():
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
+    else:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+if __name__ == "__main__":
+    install()

@@ -1,0 +1,107 @@
+"""Rebuild assets/: python -m scripts.build_assets DATA [STEP ...]
+
+DATA is a folder with MVSA_Single, MVSA_Multiple and splits/single. The steps are pictures, models, results and
+noise, and all of them run by default.
+"""
+
+import argparse
+import shutil
+import tempfile
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from core.commands.common import terminal_progress
+from core.data.dataset import Dataset
+from core.data.noise import NOISE_KINDS
+from core.data.pictures import as_seen, picture_bytes
+from core.data.reading import read_posts
+from core.data.splits import read_splits
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.robustness import NoiseStudy
+from core.evaluation.runs import Run, RunStore
+from core.models.catalog import RESEEDED, SHIPPED, model_folder
+from core.progress import Progress
+from core.storage import ASSETS, write_file
+from core.training.trainer import Recipe, train
+from core.workspace import shipped
+
+from . import drawings
+
+RECIPES = {name: Recipe(name) for name in SHIPPED} | {RESEEDED: Recipe("ulf", seed=1)}
+PHOTOS = {
+    "astronaut": "astronaut.png",
+    "cat": "chelsea.png",
+    "coffee": "coffee.png",
+    "rocket": "rocket.jpg",
+    "bricks": "brick.png",
+}
+
+
+def _single(data: Path) -> tuple[Dataset, "pd.Series[str]"]:
+    dataset = read_posts(data / "MVSA_Single")
+    return dataset, read_splits(data / "splits" / "single", dataset)
+
+
+def _test_part(data: Path) -> Dataset:
+    dataset, parts = _single(data)
+    return dataset.where(parts == "test")
+
+
+def pictures(data: Path, progress: Progress) -> None:
+    made = {draw.__name__: draw(np.random.default_rng(0)) for draw in drawings.DRAWINGS}
+    made |= {name: Image.open(str(files("skimage.data") / file)) for name, file in PHOTOS.items()}
+    for name, picture in made.items():
+        write_file(shipped.EXAMPLES / f"{name}.jpg", picture_bytes(as_seen(picture, min(480, *picture.size)), "JPEG"))
+    write_file(ASSETS / "icon.png", picture_bytes(drawings.icon()))
+
+
+def models(data: Path, progress: Progress) -> None:
+    dataset, parts = _single(data)
+    for name, recipe in RECIPES.items():
+        model, failures = train(dataset, recipe, parts, progress)
+        if failures:
+            raise SystemExit(f"Some posts could not be read: {failures}")
+        shutil.rmtree(model_folder(name), ignore_errors=True)
+        model.save(model_folder(name))
+
+
+def _anonymous(run: Run, order: "np.ndarray") -> Run:
+    """Reordered and renumbered, so that no row can be traced to its post."""
+    keys = pd.Index([str(number) for number in range(len(order))])
+    return replace(run, table=run.table.iloc[order].set_axis(keys).assign(id=""))
+
+
+def results(data: Path, progress: Progress) -> None:
+    for name in ("single", "multiple"):
+        dataset = read_posts(data / f"MVSA_{name.capitalize()}", content=False)
+        write_file(shipped.RESULTS / f"counts-{name}.json", shipped.dump_counts(dataset))
+    runs = {name: Evaluation(name).run(_test_part(data), progress) for name in SHIPPED}
+    order = runs[SHIPPED[0]].table["risk"].to_numpy().argsort(kind="stable")
+    for name, run in runs.items():
+        _anonymous(run, order).save(shipped.RESULTS / f"held-out-{name}.parquet")
+    for name in RECIPES:
+        Evaluation(name).run(shipped.examples(), progress).save(shipped.RESULTS / f"examples-{name}.parquet")
+
+
+def noise(data: Path, progress: Progress) -> None:
+    test = _test_part(data)
+    with tempfile.TemporaryDirectory() as scratch:
+        tables = [NoiseStudy(SHIPPED, kind).scores(test, RunStore(Path(scratch)), progress) for kind in NOISE_KINDS]
+    write_file(shipped.RESULTS / "noise.csv", pd.concat(tables).round(4).to_csv(index=False).encode())
+
+
+STEPS = {step.__name__: step for step in (pictures, models, results, noise)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("steps", nargs="*", default=list(STEPS), metavar="STEP")
+    options = parser.parse_args()
+    with terminal_progress() as report:
+        for step in options.steps:
+            STEPS[step](options.data, report)

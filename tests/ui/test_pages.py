@@ -1,0 +1,182 @@
+"""Every view of every page, run alone as on a cold deep link."""
+
+import re
+
+import pandas as pd
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from core import Layout
+from core.ui import work
+from core.ui.shell import PAGES, plain
+from core.workspace.launch import Launch
+from core.workspace.sources import Source, Sources
+from tests.support import ROOT, as_bytes, make_posts, texture
+
+VIEWS = [
+    ("Predict", {}),
+    *(("Polarity", {"polarity": view}) for view in ("Overview", "Annotators", "Words", "Duplicates")),
+    ("Polarity", {"polarity": "Matrix", "cell": "text neutral, picture positive", "beside": "MVSA-Multiple (shipped)"}),
+    ("Polarity", {"polarity": "Flow", "end": "dropped: opposite labels"}),
+    ("Calibration", {"binning": "equal mass", "doubt": "Uncertainty u"}),
+    ("Calibration", {"class": "neutral", "rule": "conflict"}),
+    ("Calibration", {"calibration": "Quadrants", "quadrant": "accurate and certain"}),
+    ("Calibration", {"calibration": "Risk and coverage", "side": "held back"}),
+    ("Calibration", {"calibration": "Confusion", "confused": "labelled positive, answered positive"}),
+    ("Calibration", {"calibration": "Scores", "class": "neutral"}),
+    ("Noise", {"text_epsilon": "5", "picture_noise": "missing", "picture_epsilon": "1"}),
+    ("Noise", {"noise": "Data set"}),
+    *(("Cases", {"cases": view}) for view in ("Gallery", "Label errors", "Notes")),
+    *(
+        ("Cases", {"cases": "One post", "part": part})
+        for part in ("Two models", "Evidence", "Nearest posts", "What if")
+    ),
+    ("Batch", {}),
+]
+
+
+@pytest.fixture(autouse=True)
+def fresh_app(monkeypatch):
+    monkeypatch.setattr(work, "PATIENCE", 120)  # wait for background work instead of showing a bar
+    st.cache_resource.clear()
+
+
+@pytest.fixture
+def own_model(model, monkeypatch):
+    """The app offers only the tiny model."""
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(str(model)).environment()["DUBIO_LAUNCH"])
+    monkeypatch.setattr("core.ui.session.SHIPPED", ())
+
+
+def visit(page, **link):
+    app = AppTest.from_file(str(ROOT / PAGES[page]), default_timeout=180)
+    app.query_params.update(link)
+    return checked(app)
+
+
+def checked(step):
+    app = step.run()
+    assert not app.exception, app.exception[0].stack_trace
+    assert not re.search(r"\bnan\b", prose(app), re.IGNORECASE)
+    return app
+
+
+def prose(app):
+    return "\n".join(
+        each.value for kind in (app.markdown, app.caption, app.info, app.warning, app.error) for each in kind
+    )
+
+
+def press(app, label):
+    return checked(next(button for button in app.button if button.label == label).click())
+
+
+def add(home, path):
+    return Sources(home).add(Source.at(path, Layout()))
+
+
+def name(case):
+    return "-".join([case[0], *list(case[1].values())[:2]])
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in VIEWS if case[0] in ("Polarity", "Calibration", "Batch") or "Data set" in name(case)],
+    ids=name,
+)
+def test_views_without_data(case):
+    app = visit(case[0], **case[1])
+    assert not app.error and re.search("Shipped with dubio|example posts", prose(app))
+
+
+@pytest.mark.parametrize("case", VIEWS, ids=name)
+@pytest.mark.parametrize("kind", ["full", "unlabelled texts", "labels alone"])
+def test_views_on_a_users_data(case, kind, own_model, tmp_path, home):
+    rows = pd.read_csv(path := make_posts(tmp_path / "own", 14, seed=2))
+    rows[
+        {"full": list(rows), "unlabelled texts": ["text"], "labels alone": ["text_label", "image_label"]}[kind]
+    ].to_csv(path, index=False)
+    add(home, path)
+    app = visit(case[0], **case[1])
+    assert not app.error and (app.get("plotly_chart") or app.info or app.text or app.dataframe or app.button)
+
+
+def test_polarity_shows_the_papers_figures():
+    assert visit("Polarity").dataframe[0].value["inconsistent"].tolist() == ["42.5%", "0.0%", "26.0%"]
+
+
+def test_unlabelled_posts_are_marked_as_predicted(own_model, table, home):
+    pd.read_csv(table)[["text", "image"]].to_csv(table, index=False)
+    add(home, table)
+    app = visit("Polarity")
+    assert "predicted" in app.warning[0].value and app.dataframe[0].value["data"][0] == "posts.csv (predicted)"
+
+
+def test_noise_and_folds_are_measured_on_request(own_model, tmp_path, home):
+    add(home, make_posts(tmp_path / "own", 28, seed=2))
+    assert len(press(visit("Noise", noise="Data set"), "Measure").get("plotly_chart")) == 3
+    assert "Of 28 labels" in prose(press(visit("Cases", cases="Label errors"), "Train 5 folds now"))
+    assert "dubio, 5 folds" in visit("Calibration").multiselect[0].options
+
+
+def test_huc_is_set_against_a_change_of_seed():
+    assert re.search(r"HUC flips \*\*\d+.*seed flips \*\*\d+", prose(visit("Cases", outcome="HUC fixed it")))
+
+
+def test_notes_survive_a_restart(own_model, table, home):
+    add(home, table)
+    app = checked(visit("Cases", cases="One post", post="p3").toggle[0].set_value(True))
+    assert "has seen this post" in prose(checked(app.text_area[0].set_value("look again")))
+    st.cache_resource.clear()
+    assert re.search("Bookmarked.*look again", prose(visit("Cases", cases="Notes")), re.DOTALL)
+
+
+def test_batch_asks_about_columns_and_numeric_labels(own_model):
+    app = visit("Batch")
+    app = checked(app.file_uploader[0].set_value(("a.csv", b"Beitrag;label\nlovely happy;1\n;0\n", "text/csv")))
+    app = checked(app.selectbox(key="batch column text").set_value("Beitrag"))
+    assert "numbers" in prose(app)
+    app.selectbox(key="batch label 0").set_value("negative")
+    app = press(checked(app.selectbox(key="batch label 1").set_value("positive")), "Predict")
+    assert "1 of 2 posts answered" in prose(app) and "no text and no picture" in app.dataframe[0].value["error"].iloc[0]
+
+
+def test_a_file_that_is_no_picture_gets_one_message(own_model):
+    app = checked(visit("Predict").file_uploader[0].set_value(("cat.jpg", b"text", "image/jpeg")))
+    assert len(app.error) == 1 and "not a picture" in app.error[0].value
+    app = checked(app.file_uploader[0].set_value(("cat.jpg", as_bytes(texture(0)), "image/jpeg")))
+    assert not app.error and len(app.get("plotly_chart")) == 2
+    assert "no text and no picture" in prose(press(checked(app.text_area[0].set_value("")), "No picture"))
+
+
+def test_a_method_without_opinions_says_so(tiny, dubio, table, tmp_path, monkeypatch):
+    dubio("train", table, "--method", "late-fusion", "--out", tmp_path / "m")
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(str(tmp_path / "m")).environment()["DUBIO_LAUNCH"])
+    assert "forms no opinion" in prose(visit("Predict"))
+
+
+def test_how_it_works_follows_its_sliders():
+    assert "UCE" in prose(visit("How it works"))
+    assert "0.10" in prose(visit("How it works", topic="The HUC loss", epoch="25"))
+    app = visit("How it works", topic="Opinions and fusion")
+    assert "### Positive" in prose(app) and "rule: conflict" in prose(app)
+    assert "### Negative" in prose(press(app, "Inaccurate and certain"))
+
+
+def test_a_visitor_sees_only_the_launched_data_and_cannot_train(own_model, model, table, tmp_path, home, monkeypatch):
+    shown, private = add(home, table), add(home, make_posts(tmp_path / "private", 14, seed=3))
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(str(model), shown, shared=True).environment()["DUBIO_LAUNCH"])
+    app = visit("Batch", data=private)
+    assert shown in app.selectbox(key="data").options and private not in app.selectbox(key="data").options
+    assert not any("path" in box.label or "folder" in box.label for box in app.text_input)
+    assert not any("Train" in button.label for button in visit("Cases", cases="Label errors").button)
+
+
+@pytest.mark.parametrize("word", ["![x](http://a.b/c.png)", "**b**", "<b>", "www.a.b", ":smile:", "$x$", "a_b_c", "#"])
+def test_markdown_in_a_message_is_shown_as_code(word):
+    assert plain(f"Cannot read {word} today.") == f"Cannot read ` {word} ` today."
+
+
+def test_backticks_cannot_end_the_code():
+    assert plain("`![x](y)``") == "``` `![x](y)`` ```"
