@@ -18,7 +18,8 @@ POSTS, DISTINCT, REPEATS = 19_600, 40, 7
 
 # A change counts once the frame that shows it has begun. Hover labels and widgets' own animations are no redraw.
 _STOPWATCH = """() => {
-    for (const kind of ['mouseup', 'keydown']) addEventListener(kind, event => { window.began = event.timeStamp }, true);
+    for (const kind of ['mouseup', 'keydown'])
+        addEventListener(kind, event => { window.began = event.timeStamp }, true);
     const result = ['PlotlyChart', 'Text', 'Markdown', 'Image'].map(kind => `[data-testid=st${kind}]`).join();
     new MutationObserver(changes => {
         const drawn = change => {

@@ -55,9 +55,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         "--pictures", type=Path, metavar="DIR|ZIP", help="where the pictures are (default: beside the table)"
     )
     group.add_argument("--sheet", help="the workbook sheet to read")
-    group.add_argument(
-        "--encoding", default="windows-1252", help="of a table that is not Unicode (default: %(default)s)"
-    )
+    group.add_argument("--encoding", help="of a table that is not Unicode or Windows-1252")
 
 
 def _data(parser: argparse.ArgumentParser) -> None:

@@ -75,7 +75,7 @@ def box_centre(page: Page, pick: str) -> tuple[float, float]:
     found = page.wait_for_function(
         """pick => {
             const bar = [...document.querySelectorAll('.js-plotly-plot .bars .point')].find(
-                point => point.__data__.data?.[0] === pick);
+                point => point.parentNode.__data__[0].trace.customdata[point.__data__.i][0] === pick);
             bar?.scrollIntoView({block: 'nearest'});
             const box = bar?.getBoundingClientRect();
             return box && [box.x + box.width / 2, box.y + box.height / 2];
@@ -89,7 +89,8 @@ def box_centre(page: Page, pick: str) -> tuple[float, float]:
 def click_box(page: Page, pick: str) -> None:
     """A real click. Plotly acts only on what it has seen the pointer over."""
     page.mouse.move(*box_centre(page, pick), steps=3)
-    page.wait_for_selector(".hoverlayer .hovertext")
+    hovered = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._hoverdata?.[0]?.customdata?.[0])"
+    page.wait_for_function(f"pick => {hovered}.includes(pick)", arg=pick)
     page.mouse.down()
     page.mouse.up()
 

@@ -114,6 +114,7 @@ def test_folds_methods_and_cache(dubio, tiny, table):
         ("predict FOLDER --out TABLE", "is an input file"),
         ("predict TABLE --out a.docx", "Cannot tell the format"),
         ("predict --text hi --model nothing", "no model nothing"),
+        ("polarity ~nobody-at-all/a.csv", "does not exist"),
         ("polarity nowhere", "nowhere does not exist"),
         ("polarity TABLE --column colour=text", "no column role 'colour'"),
         ("polarity TABLE --labels 1=happy", "no label 'happy'"),

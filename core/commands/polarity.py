@@ -15,7 +15,7 @@ def run(options: Namespace) -> int:
     if (dataset.votes == NONE).all():
         raise DubioError(
             f"{dataset.name} has no labels. It needs text_label and image_label columns. "
-            "For predicted labels, run this on the output of `dubio predict DATA --out FILE`."
+            "For predicted labels, run this on the output of `dubio predict DATA --out FILE.csv`."
         )
     polarity = Polarity.of(dataset)
     if options.json:

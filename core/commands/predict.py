@@ -9,8 +9,9 @@ import pandas as pd
 from ..data.exports import WRITERS, writer_for
 from ..data.files import Folder
 from ..data.posts import Picture, Post
+from ..data.texts import whole
 from ..errors import DubioError
-from ..models.catalog import DEFAULT, read_card
+from ..models.catalog import DEFAULT, model_folder, read_card
 from ..models.prediction import Prediction, predictions_in, with_content
 from ..storage import write_file
 from ..words import SPOKEN
@@ -26,7 +27,7 @@ def run(options: Namespace) -> int:
     read_card(options.model or DEFAULT)
     posts, content, inputs = _single(options) if single else _many(options)
     if options.out:
-        _check_output(options.out, inputs)
+        _check_output(options.out, [*inputs, *model_folder(options.model or DEFAULT).iterdir()])
 
     from ..models.predictor import Predictor  # torch is slow to import, and refusals should be quick
 
@@ -57,7 +58,7 @@ def run(options: Namespace) -> int:
 
 
 def _single(options: Namespace) -> tuple[list[Post], pd.DataFrame, list[Path | None]]:
-    text = (options.text or "").encode(errors="replace").decode()
+    text = whole(options.text or "")
     post = Post("1", text, Picture.of(options.image) if options.image else None)
     post.check()
     if post.image:
@@ -75,7 +76,7 @@ def _many(options: Namespace) -> tuple[list[Post], pd.DataFrame, list[Path | Non
 
 
 def _check_output(out: Path, inputs: list[Path | None]) -> None:
-    if out.exists() and any(path and out.samefile(path) for path in inputs):
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
         raise DubioError(f"{out} is an input file. Choose another name for --out.")
     if out.is_dir():
         raise DubioError(f"{out} is a folder. Give --out a file name ending in one of {', '.join(WRITERS)}.")

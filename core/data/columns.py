@@ -22,7 +22,8 @@ NAMES = {
 }
 ROLES = tuple(NAMES)
 LABEL_ROLES = ("text_label", "image_label", "label")
-VOTES = "text,image"  # MVSA's label file has one such column per annotator
+NOTHING = "none"
+GAPS = ("", "na", "n/a", "#n/a", "nan", "null")  # how programs write an empty label cell
 
 
 def plain(name: str) -> str:
@@ -35,6 +36,7 @@ _SHORT_LABELS = {label[:3]: label for label in LABELS}
 
 
 def holds_votes(header: str) -> bool:
+    """Whether this is one annotator's column of an MVSA label file."""
     # pandas saves a repeated header as "text,image.1"
     return re.fullmatch(r"text\s*,\s*image(\.\d+)?", header.strip().casefold()) is not None
 
@@ -44,21 +46,21 @@ class Layout:
     """What a user has said about a table that does not explain itself.
 
     Attributes:
-        columns: Role -> header, such as {"text": "Beitrag"}.
-        labels: Cell value -> label, such as {"0": "negative"}.
+        columns: Role -> header, such as {"text": "Beitrag"}. "none" switches a role off.
+        labels: Cell value -> label, such as {"0": "negative"}. "none" leaves the post unlabelled.
         sheet: The workbook sheet to read.
-        encoding: The encoding of a text table that is neither UTF-8 nor marked.
+        encoding: The encoding of a text table that is not Unicode or Windows-1252.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
-    encoding: str = "windows-1252"
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for role in self.columns.keys() - set(ROLES):
             raise DubioError(f"There is no column role {role!r}. The roles are {', '.join(ROLES)}.")
-        for label in {label for label in self.labels.values() if _label_named(label) is None}:
+        for label in {label for label in self.labels.values() if _label_named(label) is None and label != NOTHING}:
             raise DubioError(f"There is no label {label!r}. The labels are {', '.join(LABELS)}.")
 
     def known(self, header: Sequence[str]) -> int:
@@ -66,6 +68,15 @@ class Layout:
         named = set(map(plain, self.columns.values()))
         cells = [cell for cell in header if 0 < len(cell) < 100]
         return sum(map(holds_votes, cells)) + len(set(map(plain, cells)) & (_ROLE_OF.keys() | named))
+
+    def names_any(self, header: Sequence[str]) -> bool:
+        """Whether the user has named one of these cells."""
+        return bool(set(map(plain, header)) & set(map(plain, self.columns.values())) - {NOTHING})
+
+    def has_content(self, header: Sequence[str]) -> bool:
+        """Whether one of these cells heads texts, pictures or votes."""
+        roles = {_ROLE_OF.get(plain(cell)) for cell in header}
+        return bool(roles & {"text", "image"}) or self.names_any(header) or any(map(holds_votes, header))
 
     def positions(self, header: Sequence[str], roles: Sequence[str] = ROLES) -> dict[str, int]:
         """The column of each of `roles` that the table has."""
@@ -76,7 +87,7 @@ class Layout:
             if role in self.columns:
                 exact = [i for i, cell in enumerate(header) if cell.strip() == self.columns[role]]
                 places = exact or [i for i, name in enumerate(names) if name == plain(self.columns[role])]
-                if not places:
+                if not places and self.columns[role] != NOTHING:
                     raise ColumnsUnclear(f"There is no column named {self.columns[role]!r}.", header)
             else:
                 places = [i for i, name in enumerate(names) if _ROLE_OF.get(name) == role and name not in taken]
@@ -91,10 +102,10 @@ class Layout:
     def code(self, cell: str) -> int | None:
         """The label code of a cell: NONE if it is empty, and None if it is not understood."""
         value = _label_key(cell)
-        if not value:
+        meaning = {_label_key(key): label for key, label in self.labels.items()}.get(value)
+        if meaning == NOTHING or (meaning is None and value in GAPS):
             return NONE
-        mapped = {_label_key(key): label for key, label in self.labels.items()}
-        label = _label_named(mapped.get(value, value))
+        label = _label_named(meaning or value)
         return None if label is None else LABELS.index(label)
 
 

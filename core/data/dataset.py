@@ -1,6 +1,7 @@
 """A data set: one row per post, with its pictures left on disk until they are needed."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -31,6 +32,7 @@ class Dataset:
         files: Where the pictures are.
         notes: What a user should know about how the file was read.
         table_path: The table or label file, unless it lies in a zip.
+        text_files: The files that the texts came from, if not the table.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Dataset:
     files: Files | None = None
     notes: tuple[str, ...] = ()
     table_path: Path | None = None
+    text_files: Sequence[str] = ()
 
     @classmethod
     def build(
@@ -136,10 +139,13 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes when any text, label or picture does, so that a saved run is never shown for other posts."""
-        digest = hashlib.sha256(pd.util.hash_pandas_object(self.frame).to_numpy().tobytes())
-        for name in filter(None, self.frame["image"].tolist()):
-            digest.update(self.files.stamp(name).encode() if self.files else b"")
-        return digest.hexdigest()[:20]
+        content = pd.util.hash_pandas_object(self.frame).to_numpy().tobytes()
+        return hashlib.sha256(content + self.files_stamp(texts=False)).hexdigest()[:20]
+
+    def files_stamp(self, texts: bool = True) -> bytes:
+        """Changes when a picture or a text file does."""
+        names = filter(None, [*self.frame["image"].tolist(), *(self.text_files if texts else ())])
+        return hashlib.sha256(" ".join(map(self.files.stamp, names) if self.files else ()).encode()).digest()
 
 
 def _lone(content: pd.DataFrame) -> Codes:

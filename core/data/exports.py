@@ -27,9 +27,13 @@ def csv_bytes(table: pd.DataFrame, separator: str = ",") -> bytes:
     return text.encode("utf-8-sig")
 
 
+def fits_excel(table: pd.DataFrame) -> bool:
+    too_long = any((table[name].astype("string").str.len() > EXCEL_CELL).any() for name in _text_columns(table))
+    return len(table) <= EXCEL_ROWS and not too_long
+
+
 def _excel_bytes(table: pd.DataFrame) -> bytes:
-    longest = max((table[name].astype("string").fillna("").str.len().max() for name in _text_columns(table)), default=0)
-    if len(table) > EXCEL_ROWS or longest > EXCEL_CELL:
+    if not fits_excel(table):
         raise DubioError(
             f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CELL:,} characters in a cell. Save as CSV or Parquet."
         )

@@ -6,11 +6,18 @@ import zipfile
 import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ..errors import DubioError
 from ..limits import ZIP_BYTES, size
+from .texts import decode
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ expanded. A name like Excel's ~$posts.xlsx stays as it is."""
+    return Path(os.path.expanduser(path))
 
 
 def read_file(path: Path, limit: int, name: str | None = None) -> bytes:
@@ -39,6 +46,10 @@ def _parts(name: str) -> tuple[str, ...]:
     return PurePosixPath(name.replace("\\", "/")).parts
 
 
+def _folded_parts(name: str) -> tuple[str, ...]:
+    return _parts(_folded(name))
+
+
 def _is_absolute(name: str) -> bool:
     return bool(PureWindowsPath(name).anchor)
 
@@ -49,6 +60,19 @@ def _is_litter(name: str) -> bool:
 
 class Files(ABC):
     """Files addressed as a table names them: with either slash, in any letter case."""
+
+    _shared: tuple[tuple[str, ...], ...] = ()
+
+    def expect(self, names: Sequence[str]) -> None:
+        """Say which names will be asked for. Files that were moved may lack the folders that all of those share."""
+        folders = {"".join(name.replace("\\", "/").rpartition("/")[:2]) for name in names if name}
+        by_kind = [[_folded_parts(f) for f in folders if _is_absolute(f) == kind] for kind in (True, False)]
+        self._shared = tuple(tuple(os.path.commonprefix(parts)) for parts in by_kind if parts)  # noqa: RUF071
+
+    def _spare(self, name: str) -> int:
+        """How many of its leading folders `name` may lose. Any more, and cats/1.jpg could stand in for dogs/1.jpg."""
+        parts = _folded_parts(name)
+        return max((len(root) for root in self._shared if parts[: len(root)] == root), default=0)
 
     @abstractmethod
     def read(self, name: str, limit: int) -> bytes:
@@ -84,9 +108,8 @@ class Folder(Files):
     def locate(self, name: str) -> Path | None:
         """The file that `name` means. A full path from another machine is matched by its tail."""
         parts = _parts(name)
-        tails = [parts[start:] for start in range(len(parts) if _is_absolute(name) else 1)]
-        for tail in tails:
-            path = self._walk(tail)
+        for start in range(1 + self._spare(name) * _is_absolute(name)):
+            path = self._walk(parts[start:])
             if path and (not self.confined or path.resolve().is_relative_to(self.root)):
                 return path
         return None
@@ -130,6 +153,12 @@ class Folder(Files):
         return Folder((self.root / name).parent, self.confined)
 
 
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 names without the flag that says so."""
+    is_marked = member.flag_bits & 0x800 or member.filename.isascii()
+    return member.filename if is_marked else decode(member.filename.encode("cp437", "replace"), "cp437")[0]
+
+
 class Archive(Files):
     """Files in a zip, as seen from its folder `base`."""
 
@@ -148,7 +177,7 @@ class Archive(Files):
 
     @cached_property
     def _members(self) -> dict[tuple[str, ...], zipfile.ZipInfo]:
-        listed = {_parts(member.filename): member for member in self.archive.infolist() if not member.is_dir()}
+        listed = {_parts(_member_name(member)): member for member in self.archive.infolist() if not member.is_dir()}
         return {parts: member for parts, member in listed.items() if parts and not any(map(_is_litter, parts))}
 
     @cached_property
@@ -168,8 +197,8 @@ class Archive(Files):
             return [exact]
         folded = tuple(map(_folded, parts))
         keys = [("/", *map(_folded, self.base), *folded), folded]
-        anchor = () if _is_absolute(name) else ("/",)
-        keys += [anchor + folded[start:] for start in range(1, len(folded))]
+        for start in range(1, 1 + self._spare(name)):
+            keys += [("/", *map(_folded, self.base), *folded[start:])] + [folded[start:]] * (len(folded) - start > 1)
         return next((self._by_tail[key] for key in keys if key in self._by_tail), [])
 
     def read(self, name: str, limit: int) -> bytes:

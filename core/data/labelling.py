@@ -61,7 +61,8 @@ def label_posts(votes: Codes, rule: str = "majority", lone: Codes | None = None)
     both = (text != NONE) & (image != NONE)
     label = np.where(given != NONE, given, np.where(both, np.array(LABEL_RULE)[text, image], NONE))
     if lone is not None:
-        label = np.where((label == NONE) & (lone != NONE) & ~both, np.where(lone == 0, text, image), label)
+        one_voted = (by_target[:2] != NONE).any(-1).sum(0) == 1
+        label = np.where((label == NONE) & (lone != NONE) & one_voted, np.where(lone == 0, text, image), label)
     undecided = ((winners == NONE) & (by_target != NONE).any(-1)).any(0) & (rule != "first")
     reason = np.select([label != NONE, both, undecided], [NONE, 2, 1], 0)
     return pd.DataFrame(

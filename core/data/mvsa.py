@@ -23,14 +23,16 @@ def split_votes(table: Table, position: int) -> tuple[list[str], list[str]]:
     return [pairs[cell][0] for cell in cells], [pairs[cell][1] for cell in cells]
 
 
+def text_file(id: str) -> str:
+    return f"data/{id}.txt"
+
+
 def read_content(ids: Sequence[str], files: Files) -> pd.DataFrame:
-    """The columns `text`, `image` and `error`, or none of them for a label file alone."""
-    if not files.has_folder("data"):
-        return pd.DataFrame(index=range(len(ids)))
+    """The columns `text`, `image` and `error`."""
     rows = []
     for id in ids:
         try:
-            text, error = decode(files.read(f"data/{id}.txt", MB), "gb18030").strip(), ""
+            text, error = decode(files.read(text_file(id), MB), "gb18030")[0].strip(), ""
         except DubioError as problem:
             text, error = "", str(problem)
         rows.append((text, f"data/{id}.jpg", error))

@@ -1,7 +1,9 @@
 """Pictures: from a file's bytes to what a person sees."""
 
 import io
+import struct
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pillow_heif
@@ -52,7 +54,8 @@ def as_seen(picture: Image.Image, side: int = WORKING_SIDE) -> Image.Image:
     upright = Image.new("RGB", small.size, "white")
     upright.paste(_in_srgb(small, picture.info.get("icc_profile")), mask=small if small.mode == "RGBA" else None)
     orientation = 0x0112
-    upright.getexif()[orientation] = picture.getexif().get(orientation, 1)
+    with suppress(SyntaxError, ValueError, struct.error):  # viewers ignore a broken EXIF block
+        upright.getexif()[orientation] = picture.getexif().get(orientation, 1)
     return ImageOps.exif_transpose(upright)
 
 

@@ -5,14 +5,13 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
 from PIL import Image
 
 from ..errors import DubioError
 from ..limits import PICTURE_BYTES
-from .files import check_size, read_file
+from .files import check_size, read_file, user_path
 from .pictures import WORKING_SIDE, as_seen, open_picture, picture_bytes
 from .texts import check_length
 
@@ -37,7 +36,7 @@ class Picture:
         if isinstance(source, Picture):
             return source
         if isinstance(source, str | os.PathLike):
-            return cls(str(source), partial(read_file, Path(source).expanduser(), PICTURE_BYTES))
+            return cls(str(source), partial(read_file, user_path(source), PICTURE_BYTES))
         if not isinstance(source, bytes | Image.Image):
             raise DubioError(f"A picture is a path, bytes or a Pillow image, not {type(source).__name__}.")
         data = source if isinstance(source, bytes) else picture_bytes(as_seen(source))

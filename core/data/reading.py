@@ -14,7 +14,7 @@ from ..words import NONE
 from . import mvsa
 from .columns import LABEL_ROLES, ROLES, ColumnsUnclear, LabelsUnclear, Layout, holds_votes
 from .dataset import Dataset
-from .files import Archive, Files, Folder
+from .files import Archive, Files, Folder, user_path
 from .labelling import Codes
 from .tables import READERS, Table, read_table
 
@@ -40,10 +40,10 @@ def read_posts(
         confined: Whether to refuse pictures outside the folder, as for an upload.
     """
     layout = layout or Layout()
-    path = Path(path).expanduser()
+    path = user_path(path)
     table, files, name = open_table(path, layout, confined)
     table_path = files.locate(name) if isinstance(files, Folder) else None
-    files = _open_files(Path(pictures).expanduser(), confined) if pictures else files.beside(name)
+    files = _open_files(user_path(pictures), confined) if pictures else files.beside(name)
     title = path.resolve().parent.name if path.name.casefold() == mvsa.LABEL_FILE else path.resolve().name
     return replace(_dataset(title, table, files, layout, labels, content), table_path=table_path)
 
@@ -89,11 +89,14 @@ def _dataset(name: str, table: Table, files: Files, layout: Layout, labels: bool
         raise ColumnsUnclear(f"{table.name} has no text or image column.", table.header)
     cells = {role: table.column(position) for role, position in positions.items()}
     posts = pd.DataFrame({"id": read_ids(table, positions.get("id"))})
-    if "text" in cells:  # half of a surrogate pair, as in a tweet cut mid-emoji, cannot be stored
-        posts["text"] = [text.encode(errors="replace").decode() for text in cells["text"]]
+    if "text" in cells:
+        posts["text"] = cells["text"]
     if "image" in cells:
         posts["image"] = [cell.strip().strip('"') for cell in cells["image"]]
-    if vote_columns and content and not cells.keys() & {"text", "image"}:
+        files.expect(posts["image"].tolist())
+    text_files: list[str] = []
+    if vote_columns and content and not cells.keys() & {"text", "image"} and files.has_folder("data"):
+        text_files = [mvsa.text_file(id) for id in posts["id"].tolist()]
         posts = posts.join(mvsa.read_content(posts["id"].tolist(), files))
 
     blank = [""] * len(posts)
@@ -107,7 +110,7 @@ def _dataset(name: str, table: Table, files: Files, layout: Layout, labels: bool
     annotators = tuple(str(number + 1) for number in range(len(columns)))
     if "annotator" in cells and not vote_columns and not posts["id"].is_unique:
         posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], cells["annotator"], table)
-    return Dataset.build(name, posts, votes, annotators, files, tuple(table.notes))
+    return replace(Dataset.build(name, posts, votes, annotators, files, tuple(table.notes)), text_files=text_files)
 
 
 def read_ids(table: Table, position: int | None) -> list[str]:

@@ -26,7 +26,7 @@ img { max-height: 220px; max-width: 100%; margin-right: 1rem; vertical-align: to
 p { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0 }
 </style>
 <h1>Case notes: {{ name }}</h1>
-<p>{{ cases | length }} post(s), with the answers of {{ model }}.</p>
+<p>{{ cases | length }} post(s){{ ", with the answers of " + model if model }}.</p>
 {% for case in cases %}<section>
 <h2>{{ case.key }}{{ " \u2605" if case.note.bookmarked }}</h2>
 <p dir="auto">{{ case.text }}</p>
@@ -61,13 +61,12 @@ def _pictures(post: Post, prediction: Prediction) -> tuple[dict[str, str], str |
     return pictures, problem
 
 
-def notes_report(dataset: Dataset, notes: dict[str, Note], run: Run) -> bytes:
+def notes_report(dataset: Dataset, notes: dict[str, Note], run: Run | None) -> bytes:
     cases = []
     for (key, note), post in zip(notes.items(), dataset.posts(list(notes)), strict=True):
-        answered = key in run.table.index
-        prediction = Prediction.from_row(run.table.loc[key].to_dict()) if answered else Prediction(post.id)
+        prediction = Prediction.from_row(run.table.loc[key].to_dict()) if run else Prediction(post.id)
         pictures, problem = _pictures(post, prediction)
         about = {"key": key, "text": as_displayed(post.text), "labels": dataset.describe_labels(key), "note": note}
         cases.append(about | {"prediction": prediction, "pictures": pictures, "problem": problem})
     template = jinja2.Environment(autoescape=True).from_string(_TEMPLATE)
-    return template.render(name=dataset.name, model=run.title, cases=cases).encode()
+    return template.render(name=dataset.name, model=run and run.title, cases=cases).encode()

@@ -107,7 +107,8 @@ def to_plotly(chart: Chart, ink: str | None = None) -> go.Figure:
         "xaxis": _axis(chart.x),
         "yaxis": _axis(chart.y) | ({"scaleanchor": "x"} if chart.square else {}),
         "barmode": "overlay",
-        "dragmode": False,
+        "dragmode": "pan",  # as Streamlit would set them, with a second draw
+        "clickmode": "event+select" if any(box.pick for box in boxes) else "none",
         "hovermode": "closest",
         "showlegend": legend,
         "legend": {

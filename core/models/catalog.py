@@ -20,7 +20,7 @@ def model_folder(model: ModelName) -> Path:
     """A shipped name wins over a folder of that name, which is written ./dubio."""
     if model in (*SHIPPED, RESEEDED):
         return ASSETS / "models" / model
-    folder = Path(model).expanduser()
+    folder = Path(os.path.expanduser(model))
     if not os.path.isdir(folder):
         raise DubioError(f"There is no model {model}: it is not a folder, nor one of {', '.join(SHIPPED)}.")
     return folder

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..data.posts import Picture, Post
+from ..data.texts import whole
 from ..errors import DubioError
 from ..progress import Progress, silent
 from .cache import FeatureCache
@@ -78,7 +79,7 @@ def _keyed(
             post.check()
             item: Item
             if isinstance(encoder, TextEncoder) and post.has_text:
-                item = encoder.prepare(post.text.encode(errors="replace").decode())
+                item = encoder.prepare(whole(post.text))
                 content = item.encode()
                 encoded.truncated[i] |= encoder.cuts(item)
             elif encoder.modality == "image" and post.image:

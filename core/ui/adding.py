@@ -5,28 +5,32 @@ from pathlib import Path
 
 import streamlit as st
 
-from ..data.columns import ROLES, ColumnsUnclear, LabelsUnclear, Layout, SheetUnclear
+from ..data.columns import NOTHING, ROLES, ColumnsUnclear, LabelsUnclear, Layout, SheetUnclear
 from ..errors import DubioError
 from ..words import LABELS
-from ..workspace.sources import Source, Sources
-from .session import is_visitor, workspace
+from ..workspace.sources import Source, Sources, Upload
+from .session import is_visitor, scratch, workspace
 from .shell import plain
 
 MOST_LABEL_VALUES = 12
+ENCODINGS = ("utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis", "mac_roman")
 
 
-def _given_source(key: str) -> Source | None:
+def _given_source(key: str) -> tuple[Source | None, list[Upload]]:
+    """An upload stays in the session's scratch folder until it is added."""
     left, right = st.columns(2)
     table = left.file_uploader("A table, an MVSA label file, or a zip with everything", key=f"{key} table")
     pictures = right.file_uploader("A zip of the table's pictures, if it has any", type="zip", key=f"{key} pictures")
     if table:
         files = [(file.name, file.getvalue()) for file in (table, pictures) if file]
-        return Sources(workspace()).store(*files)
+        return Sources(Path(scratch().name)).store(*files), files
     if is_visitor():
-        return None
+        return None, []
     path = left.text_input("Or a path on this computer", key=f"{key} path").strip().strip('"')
     splits = right.text_input("A folder of split files (optional)", key=f"{key} splits").strip().strip('"')
-    return Source.at(Path(path), Layout(), splits=Path(splits) if splits else None) if path else None
+    if path and pictures:
+        raise DubioError("A zip of pictures goes with an uploaded table. Upload the table too, or remove the zip.")
+    return Source.at(Path(path), Layout(), splits=Path(splits) if splits else None) if path else None, []
 
 
 def _ask_sheet(source: Source, problem: SheetUnclear, key: str) -> Source | None:
@@ -39,7 +43,7 @@ def _ask_columns(source: Source, header: list[str], key: str) -> Source:
         chosen = {
             role: st.selectbox(
                 role.replace("_", " ").capitalize(),
-                header,
+                [*header, NOTHING],
                 index=None,
                 placeholder="Automatic",
                 width=150,
@@ -59,7 +63,7 @@ def _ask_labels(source: Source, problem: LabelsUnclear, key: str) -> Source | No
     with st.container(horizontal=True):
         chosen = {
             value: st.selectbox(
-                f"What is {plain(value[:30])}?", LABELS, index=None, width=170, key=f"{key} label {value}"
+                f"What is {plain(value[:30])}?", [*LABELS, NOTHING], index=None, width=170, key=f"{key} label {value}"
             )
             for value in problem.values
         }
@@ -92,9 +96,15 @@ def _clarified(source: Source, key: str) -> Source | None:
 def data_form(key: str, action: str) -> None:
     """Ends by choosing the new data on every page."""
     try:
-        given = _given_source(key)
-        source = _clarified(given, key) if given else None
+        source, files = _given_source(key)
+        if source:
+            encoding = st.selectbox(
+                "Encoding", ENCODINGS, index=None, placeholder="Automatic", width=200, key=f"{key} encoding"
+            )
+            source = _clarified(replace(source, layout=Layout(encoding=encoding)), key)
         if st.button(action, type="primary", disabled=source is None, key=f"{key} add") and source:
+            if files:
+                source = replace(Sources(workspace()).store(*files), layout=source.layout, labels=source.labels)
             st.session_state["added data"] = Sources(workspace()).add(source)
             st.rerun()
     except DubioError as error:

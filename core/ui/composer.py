@@ -24,9 +24,9 @@ def _set_picture(picture: Picture | None) -> None:
 
 
 def _take_example() -> None:
+    _set_picture(None)
     if title := st.session_state["example"]:
         st.session_state["text"] = shipped.examples().posts([title])[0].text
-        _set_picture(None)
 
 
 def _take_file(key: str) -> None:
@@ -71,7 +71,7 @@ def write_text(height: int = 96) -> None:
 
 def composed_post() -> Post:
     title = st.session_state.get("example")
-    picture = st.session_state.get(OWN_PICTURE) or (shipped.examples().posts([title])[0].image if title else None)
+    picture = shipped.examples().posts([title])[0].image if title else st.session_state.get(OWN_PICTURE)
     return Post(title or "1", st.session_state.get("text") or "", picture)
 
 

@@ -1,6 +1,6 @@
 """The data that a page works on, and the runs on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -16,9 +16,9 @@ from ..storage import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
 from ..workspace.notes import Notebook
-from ..workspace.sources import EXAMPLE_POSTS, SHIPPED_COUNTS, Source, Sources
+from ..workspace.sources import EXAMPLE_POSTS, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from .adding import data_dialog
-from .session import is_visitor, jobs, remembered, workspace
+from .session import forget, is_visitor, jobs, remembered, scratch, workspace
 from .shell import in_url, plain, start_with
 from .work import result_of
 
@@ -30,6 +30,7 @@ class Data:
     name: str
     dataset: Dataset
     source: Source | None = None
+    _keeps_scratch: object = field(default_factory=scratch)  # a job that outlives its session still has its files
 
     @property
     def is_counts(self) -> bool:
@@ -42,13 +43,16 @@ class Data:
 
     @property
     def notebook(self) -> Notebook:
-        return Notebook.of(workspace(), self.source.path if self.source else self.name, self.dataset)
+        return Notebook.of(workspace(), self.dataset.name if self.source else self.name, self.dataset)
 
     def parts(self) -> "pd.Series[str] | None":
         """Each post's part, if the source has split files."""
         if self.source is None or (folder := self.source.splits) is None:
             return None
-        return remembered(("parts", self.dataset.digest, folder), lambda: read_splits(Path(folder), self.dataset))
+        stamp = folder_stamp(Path(folder))
+        return remembered(
+            ("parts", self.dataset.digest, folder, stamp), lambda: read_splits(Path(folder), self.dataset)
+        )
 
 
 def own_sources() -> tuple[dict[str, Source], str | None]:
@@ -71,7 +75,23 @@ def open_data(name: str) -> Data:
         return Data(name, shipped.examples())
     source = own_sources()[0][name]
     with st.spinner("Reading the data"):
-        return Data(name, remembered(("dataset", source, source.stamp()), source.read), source)
+        return Data(name, _current(source), source)
+
+
+def _current(source: Source) -> Dataset:
+    """Read again when the table changes, and when a new session or a reload finds that another file has."""
+
+    def read() -> tuple[Dataset, bytes]:
+        return (dataset := source.read()), dataset.files_stamp()
+
+    key = ("dataset", source, source.stamp())
+    dataset, stamp = remembered(key, read)
+    checked = st.session_state.setdefault("checked data", set())
+    if repr(key) not in checked and dataset.files_stamp() != stamp:
+        forget(key)
+        dataset, _ = remembered(key, read)
+    checked.add(repr(key))
+    return dataset
 
 
 def _remember_choice() -> None:

@@ -24,13 +24,16 @@ def is_visitor() -> bool:
     return Launch.current().shared
 
 
+def scratch() -> "tempfile.TemporaryDirectory[str]":
+    """A folder that is deleted once neither the session nor a job of its holds this object."""
+    if "scratch" not in st.session_state:
+        st.session_state["scratch"] = tempfile.TemporaryDirectory(prefix="dubio-session-")
+    return cast("tempfile.TemporaryDirectory[str]", st.session_state["scratch"])
+
+
 def workspace() -> Path:
-    """The folder for this user's uploads, notes and runs. A visitor's is deleted with their session."""
-    if not is_visitor():
-        return data_home()
-    if "workspace" not in st.session_state:
-        st.session_state["workspace"] = tempfile.TemporaryDirectory(prefix="dubio-visitor-")
-    return Path(st.session_state["workspace"].name)
+    """The folder for this user's uploads, notes and runs."""
+    return Path(scratch().name) if is_visitor() else data_home()
 
 
 @st.cache_resource(show_spinner=False)
@@ -46,6 +49,10 @@ def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
 def remembered(key: Hashable, compute: Callable[[], T]) -> T:
     """`compute()`, once for all sessions. `key` must name everything that it depends on."""
     return cast(T, _remembered(repr(key), compute))
+
+
+def forget(key: Hashable) -> None:
+    _remembered.clear(repr(key), None)
 
 
 def predictor(model: str) -> "Predictor":

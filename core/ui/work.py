@@ -7,7 +7,7 @@ import streamlit as st
 
 from ..progress import Progress
 from ..workspace.jobs import Job
-from .session import jobs
+from .session import is_visitor, jobs
 from .shell import plain
 
 T = TypeVar("T")
@@ -48,3 +48,7 @@ def _watch(job: Job[Any], what: str, name: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(1.0, done / max(1, total)), f"{what}. {stage}{counted}")
         st.button("Stop", key=f"stop {name}", on_click=job.stop)
+        others = [] if is_visitor() else [other for other in jobs().heavy() if other is not job]
+        if others and st.button(f"Stop other work ({len(others)})", key=f"others {name}"):
+            for other in others:
+                other.stop()

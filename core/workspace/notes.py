@@ -3,8 +3,10 @@
 import hashlib
 import io
 import zipfile
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path, PureWindowsPath
+from difflib import SequenceMatcher
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 import pandas as pd
@@ -42,35 +44,60 @@ class Notebook:
     dataset: Dataset
 
     @classmethod
-    def of(cls, folder: Path, origin: str, dataset: Dataset) -> "Notebook":
-        """`origin` identifies the data set across restarts."""
-        return cls(folder / "notes" / f"{hashlib.sha256(origin.encode()).hexdigest()[:20]}.json", dataset)
+    def of(cls, folder: Path, name: str, dataset: Dataset) -> "Notebook":
+        """Found by the data's file name, so that notes survive a move, a new upload or another file format."""
+        stem = PurePath(name).stem.casefold()
+        return cls(folder / "notes" / f"{hashlib.sha256(stem.encode()).hexdigest()[:20]}.json", dataset)
 
     def _key_of(self, entry: dict[str, Any]) -> str | None:
-        frame = self.dataset.frame
-        if entry["key"] in frame.index and self._content(entry["key"]) == entry["post"]:
-            return str(entry["key"])
-        same = frame.index[(frame["text"] == entry["post"]["text"]) & (frame["image"] == entry["post"]["image"])]
-        return str(same[0]) if len(same) == 1 else None
+        """The same post under its id, else under another id, else under its id with a small edit to its text."""
+        frame, key, noted = self.dataset.frame, str(entry["key"]), entry["post"]
+        now = self._content(key) if key in frame.index else None
+        if now == noted:
+            return key
+        alike = frame.index[(frame["text"] == noted["text"]) & (frame["image"] == noted["image"])]
+        if len(alike) == 1 and self._content(alike[0]) == noted:
+            return str(alike[0])
+        if now is None or now["picture"] != noted["picture"]:
+            return None
+        return key if SequenceMatcher(None, now["text"][:1000], noted["text"][:1000], False).ratio() > 0.85 else None
 
     def _content(self, key: str) -> dict[str, str]:
-        return {name: str(self.dataset.frame.at[key, name]) for name in ("text", "image")}
+        """With the picture's checksum: two tables of one name may both have a post 1 with a 1.jpg."""
+        post, checksum = self.dataset.posts([key])[0], ""
+        with suppress(DubioError):
+            checksum = post.image.digest().hex()[:16] if post.image else ""
+        return {"text": post.text, "image": post.image.name if post.image else "", "picture": checksum}
 
-    def load(self) -> tuple[dict[str, Note], int]:
-        """The notes by post key, and how many others are on posts that the data no longer has."""
-        found = [(self._key_of(entry), entry) for entry in records.load("notes", self.path).get("notes", [])]
-        notes = {key: Note(**entry["note"]) for key, entry in found if key is not None}
-        return notes, len(found) - len(notes)
+    def load(self) -> tuple[dict[str, Note], list[dict[str, Any]]]:
+        """The notes by post key, and as plain rows those on posts that the data no longer has."""
+        notes, waiting = {}, []
+        for entry in records.load("notes", self.path).get("notes", []):
+            if (key := self._key_of(entry)) is None or key in notes:
+                note = entry["note"]
+                waiting.append(
+                    {
+                        "id": entry["key"],
+                        **entry["post"],
+                        "bookmarked": note["bookmarked"],
+                        "note": note["comment"],
+                        **note["corrections"],
+                    }
+                )
+            else:
+                notes[key] = Note(**entry["note"])
+        return notes, waiting
 
     def put(self, key: str, name: str, value: Any) -> None:
         """Change one value of a post's note, so that another tab's changes to the rest survive."""
         with records.changing("notes", self.path) as record:
             entries = record.get("notes", [])
-            own = [entry for entry in entries if self._key_of(entry) == key][-1:]
+            own = [entry for entry in entries if self._key_of(entry) == key][:1]
             note = Note(**own[0]["note"] if own else {}).with_value(name, value)
             record["notes"] = [entry for entry in entries if entry not in own]
             if note != Note():
-                record["notes"].append({"key": key, "post": self._content(key), "note": asdict(note)})
+                place = entries.index(own[0]) if own else len(entries)
+                record["notes"].insert(place, {"key": key, "post": self._content(key), "note": asdict(note)})
 
 
 def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:

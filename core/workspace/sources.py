@@ -10,7 +10,7 @@ from typing import Any
 
 from ..data.columns import ColumnsUnclear, Layout
 from ..data.dataset import Dataset
-from ..data.files import check_size
+from ..data.files import check_size, user_path
 from ..data.reading import open_table, read_posts
 from ..data.splits import read_splits
 from ..errors import DubioError
@@ -23,6 +23,12 @@ Upload = tuple[str, bytes]  # a file's name and content
 SHIPPED_COUNTS = {"MVSA-Single (shipped)": "single", "MVSA-Multiple (shipped)": "multiple"}
 EXAMPLE_POSTS = "Example posts"
 RESERVED = (*SHIPPED_COUNTS, EXAMPLE_POSTS)
+
+
+def folder_stamp(path: Path) -> tuple[int, ...]:
+    """When a file, or a folder and its first entries, were last changed."""
+    watched = [path, *islice(path.iterdir(), 100)] if path.is_dir() else [path]
+    return tuple(each.stat().st_mtime_ns for each in watched if each.exists())
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Source:
     @classmethod
     def at(cls, path: Path, layout: Layout, pictures: Path | None = None, splits: Path | None = None) -> "Source":
         def full(path: Path) -> str:
-            return str(path.expanduser().resolve())
+            return str(user_path(path).resolve())
 
         return cls(full(path), layout, full(pictures) if pictures else None, full(splits) if splits else None)
 
@@ -49,10 +55,8 @@ class Source:
         )
 
     def stamp(self) -> tuple[int, ...]:
-        """Changes when the table is saved again, or when a folder that was named gains or loses a file."""
-        path = Path(self.path)
-        watched = [path, *islice(path.iterdir(), 100)] if path.is_dir() else [path]
-        return tuple(each.stat().st_mtime_ns for each in [*watched, Path(self.pictures or path)] if each.exists())
+        """Changes when the table is saved again. Quick enough for every redraw."""
+        return folder_stamp(Path(self.path))
 
     def header(self) -> list[str]:
         """The table's column names, whether or not they are understood."""

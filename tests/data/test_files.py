@@ -36,6 +36,7 @@ def files(request, tmp_path):
     ],
 )
 def test_paths_as_windows_and_macos_write_them(files, name):
+    files.expect([name])
     assert files.read(name, MB) == b"right"
 
 
@@ -43,6 +44,25 @@ def test_paths_as_windows_and_macos_write_them(files, name):
 def test_another_file_never_stands_in(files, name):
     with pytest.raises(DubioError):
         files.read(name, MB)
+
+
+@pytest.mark.parametrize("root", ["", "C:/me/"])
+def test_a_missing_picture_is_not_replaced_by_its_namesake(tmp_path, root):
+    (tmp_path / "1.jpg").write_text("a cat")
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("1.jpg", "a cat")
+    for files in (Folder(tmp_path), Archive.open(tmp_path / "a.zip")):
+        files.expect([f"{root}cats/1.jpg", f"{root}dogs/1.jpg"])
+        with pytest.raises(DubioError):
+            files.read(f"{root}dogs/1.jpg", MB)
+
+
+def test_a_zip_of_a_folders_contents_with_unmarked_utf8_names(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("cafXX.jpg", "right")
+    (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes().replace(b"cafXX", "café".encode()))
+    (files := Archive.open(tmp_path / "a.zip")).expect(["pics/café.jpg"])
+    assert files.read("pics/café.jpg", MB) == b"right"
 
 
 def test_an_ambiguous_name_in_a_zip_is_refused(tmp_path):

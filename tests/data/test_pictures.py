@@ -52,6 +52,10 @@ def test_a_48_megapixel_photo_is_ordinary():
     looks_like(photo, UPRIGHT.resize((341, 256), Image.Resampling.BILINEAR))
 
 
+def test_a_broken_exif_block_is_ignored():
+    looks_like(as_bytes(UPRIGHT, exif=b"Exif\0\0broken block"), UPRIGHT)
+
+
 def test_a_long_strip_stays_small():
     assert open_picture(as_bytes(Image.new("RGB", (50_000, 3))), "strip").size == (2048, 1)
 

@@ -112,6 +112,13 @@ def test_a_quote_at_the_start_of_one_tsv_row_and_the_end_of_another_swallows_not
         ("a.csv", "Beitrag;Note\nhallo;gut\n", "'Beitrag', 'Note'.*--column"),
         ("a.csv", "Beitrag,Kind\nhallo,x\nwelt,photo\nhi,link\n", "'Beitrag', 'Kind'"),
         ("a.csv", "id,Beitrag,label\n1,hallo,pos\n", None),
+        ("a.csv", "text\ncafé 😀\ncut ".encode() + b"\xf0\x9f", "partly UTF-8, but line 3"),
+        ("a.tsv", 'id\ttext\tx\n1\t"best\ta\n2\t55"\tb\n', "Row 2 .* quote mark"),
+        (
+            "a.xlsx",
+            workbook([["text"], ["a"]]).replace(b"sheet2.xml", b"sheet2.xml" + b"\0", 1),
+            "not an Excel workbook",
+        ),
         ("a.csv", "tweet,caption\na,b\n", "Both 'tweet' and 'caption'"),
         ("a.csv", "id,text\n1.23457E+18,a\n", "rounded by a spreadsheet"),
         ("a.xlsx", workbook([["id", "text"], [1.2345678901234568e18, "a"]]), "rounded by a spreadsheet"),
@@ -142,6 +149,44 @@ def test_a_layout_settles_what_is_ambiguous(read):
     assert read("text\nпривет\n".encode("cp1251"), encoding="cp1251").frame["text"].tolist() == ["привет"]
     assert read(workbook([["text"], ["a"]], [["text"], ["b"]]), "a.xlsx", sheet="Sheet2").frame["text"].tolist() == [
         "b"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text,type,source\nhello,link,web\nnice,photo,post\n", ["hello", "nice"]),
+        ("Export,2024-01-01\nDate,Tweet\n1,hello\n", ["hello"]),
+        ("By,me\nOn,Monday\n\nDate,Tweet\n1,hello\n", ["hello"]),
+        ("Sentiment\ntweet\nhello\n", ["hello"]),
+        ("Photo\nid,text\n1,hello\n", ["hello"]),
+        ('text\n"Wow" she said\n"one\ntwo"\n"a ""b"""\n', ['"Wow" she said', "one\ntwo", 'a "b"']),
+    ],
+)
+def test_titles_and_posts_are_not_taken_for_the_header(read, content, texts):
+    assert read(content).frame["text"].tolist() == texts
+
+
+def test_doubtful_readings_get_a_note(read):
+    assert "Row 2" in read('id,text,label\n1,"best,pos\n2,awful,neg\n3,tv 55",pos\n').notes[0]
+    assert "windows-1252" in read(SAME["windows.csv"]).notes[0]
+    assert not read('id,text,label\n1,"Hi, all\nbye, now",pos\n').notes
+
+
+def test_an_excel_text_that_was_stored_as_a_formula(read):
+    assert read(workbook([["text"], ["=) best day"]]), "a.xlsx").frame["text"].tolist() == ["=) best day"]
+
+
+def test_gaps_and_columns_that_are_switched_off(read):
+    dataset = read(
+        "text,filename,label\na,x.txt,NA\nb,x.txt,unsure\n", columns={"image": "none"}, labels={"unsure": "none"}
+    )
+    assert dataset.frame[["image", "dropped"]].to_numpy().tolist() == [["", "no_label"]] * 2
+
+
+def test_half_an_emoji_in_json(read):
+    assert read('{"id": "a\\ud83d", "text": "b\\ud83d"}', "a.jsonl").frame[["id", "text"]].to_numpy().tolist() == [
+        ["a?", "b?"]
     ]
 
 

@@ -142,6 +142,14 @@ def test_batch_asks_about_columns_and_numeric_labels(own_model):
     assert "1 of 2 posts answered" in prose(app) and "no text and no picture" in app.dataframe[0].value["error"].iloc[0]
 
 
+def test_a_reload_notices_a_mended_picture(own_model, table, home):
+    add(home, table)
+    (table.parent / "0.png").rename(table.parent / "away.png")
+    assert "83 of 84 posts answered" in prose(visit("Batch"))
+    (table.parent / "away.png").rename(table.parent / "0.png")
+    assert "84 of 84 posts answered" in prose(visit("Batch"))
+
+
 def test_a_file_that_is_no_picture_gets_one_message(own_model):
     app = checked(visit("Predict").file_uploader[0].set_value(("cat.jpg", b"text", "image/jpeg")))
     assert len(app.error) == 1 and "not a picture" in app.error[0].value

@@ -21,9 +21,11 @@ def test_notes_follow_their_post_and_never_touch_the_source(tmp_path, home):
     notebook.put("2", "label", "neutral")
     note = Note(comment="mine", corrections={"label": "neutral"})
     assert (tmp_path / "a.csv").read_text() == "text\nfirst\nsecond\n"
-    assert notes_after("text\nnew\nfirst\nsecond\n").load() == ({"3": note}, 0)
+    assert notes_after("text\nnew\nfirst\nsecond\n").load() == ({"3": note}, [])
+    assert notes_after("text\nfirst\nsecond!\n").load() == ({"2": note}, [])
     notes_after("text\nfirst\nother\n").put("2", "bookmarked", True)
-    assert notes_after("text\nfirst\nsecond\n").load() == ({"2": note}, 1)
+    notes, waiting = notes_after("text\nfirst\nsecond\n").load()
+    assert notes == {"2": note} and [row["text"] for row in waiting] == ["other"]
 
 
 def test_notes_saved_at_once_all_survive(table, home):
@@ -83,6 +85,19 @@ def test_a_job_starts_once_stops_and_goes_on():
     release.set()
     again = jobs.start("key", work)
     assert again.finished.wait(30) and (again.result, started) == ("done", [1])
+
+
+def test_a_short_job_does_not_wait_for_a_long_one(monkeypatch):
+    def endless(progress):
+        while True:
+            progress("Working", 1, 2)
+
+    monkeypatch.setattr("core.workspace.jobs.TURN", 0.01)
+    jobs = Jobs()
+    long = jobs.start("long", endless)
+    assert jobs.start("short", lambda progress: 1).finished.wait(30) and jobs.heavy() == [long]
+    long.stop()
+    assert long.finished.wait(30)
 
 
 def test_a_refusal_becomes_the_jobs_error():

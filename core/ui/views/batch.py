@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
-from ...data.exports import WRITERS
+from ...data.exports import WRITERS, fits_excel
 from ...models.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
 from ..gallery import show_gallery
@@ -27,7 +27,17 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
     run, table = runs[0], runs[0].table
     for name, ending in DOWNLOADS.items():
         file = partial(_file, table, data.dataset.frame, ending)
-        downloads.download_button(name, file, f"predictions{ending}", on_click="ignore", icon=":material/download:")
+        too_big = ending == ".xlsx" and not fits_excel(data.dataset.frame[["text"]])
+        why = "A text or the table is too long for Excel." if too_big else None
+        downloads.download_button(
+            name,
+            file,
+            f"predictions{ending}",
+            help=why,
+            disabled=too_big,
+            on_click="ignore",
+            icon=":material/download:",
+        )
     labels = ", ".join(f"{count:,} {label}" for label, count in table["label"].value_counts(sort=False).items())
     cut = f" {table['truncated'].sum():,} text(s) were too long, and only their start was read." * bool(
         table["truncated"].any()

@@ -22,7 +22,7 @@ from ..charts import offer_figures, show_chart
 from ..data import Data, load_run, open_data, runs_on, show_left_out, show_origin
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
 from ..session import models
-from ..shell import in_url, plain
+from ..shell import in_url, plain, section
 
 SOURCES = {"Text": "text", "Picture": "image", "Fused": "fused"}
 SLICES = {
@@ -97,6 +97,7 @@ def choose_study(data: Data) -> Study | None:
     return study
 
 
+@section
 def reliability(study: Study) -> None:
     columns, charts, behind = st.columns(3), {}, {}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):

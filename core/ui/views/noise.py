@@ -12,7 +12,6 @@ from ...data.texts import as_displayed
 from ...evaluation.robustness import EPSILONS, Dials, NoiseStudy
 from ...figures.calibration import noise_chart, sweep_chart
 from ...models.catalog import model_digest
-from ...models.prediction import predictions_in
 from ...workspace import shipped
 from .. import composer
 from ..answer import answer_columns, show_prediction
@@ -93,14 +92,14 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, dials: Dials) 
         dials.image_kind,
     )
     ready = result_of(key, lambda progress: len(predictor.table(sweep, progress)), "Sweeping the noise", heavy=False)
-    table = predictor.table([dials(post), *(sweep if ready else [])])
-    prediction = next(predictions_in(table[:1]))
+    prediction = predictor.predict_post(dials(post))
     charts = show_prediction(prediction, predictor.explain(prediction), "noisy", 270, columns)
     if not ready:
         return
+    table = predictor.table(sweep)
     sweeps = {
-        "text": (table[1 : STRONGEST + 2], dials.text_epsilon),
-        "picture": (table[STRONGEST + 2 :], dials.image_epsilon),
+        "text": (table[: STRONGEST + 1], dials.text_epsilon),
+        "picture": (table[STRONGEST + 1 :], dials.image_epsilon),
     }
     for column, (name, (rows, epsilon)) in zip(columns, sweeps.items(), strict=False):
         with column:

@@ -6,12 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from ...errors import DubioError
+from ...evaluation.evaluate import Evaluation
+from ...models.catalog import model_digest
 from ...words import LABELS
 from ...workspace.notes import Note, corrected, training_zip
-from ..data import Data, runs_on
+from ..data import Data
 from ..gallery import offer_table, show_gallery
 from ..session import is_visitor
 from ..shell import plain
+from ..work import result_of
 
 CORRECTABLE = {"label": "Post", "text_label": "Text", "image_label": "Picture"}
 
@@ -63,11 +66,11 @@ def _summary(note: Note) -> str:
 def show(data: Data, model: str) -> None:
     notes, waiting = data.notebook.load()
     if waiting:
-        st.warning(f"{waiting:,} note(s) are on posts that this data no longer has. They return if their posts do.")
+        with st.expander(f"{len(waiting):,} note(s) are on posts that this data no longer has"):
+            st.dataframe(waiting, placeholder="")
+            offer_table(lambda: pd.DataFrame(waiting), "other-notes")
     if not notes:
         st.info("No notes yet. Open a post to bookmark it, write a note or correct its labels.")
-        return
-    if not (runs := runs_on(data, [model])):
         return
     dataset, keys = data.dataset, pd.Index(list(notes))
     noted = dataset.where(dataset.frame.index.isin(keys))
@@ -75,8 +78,16 @@ def show(data: Data, model: str) -> None:
     def report() -> bytes:
         from ...figures.report import notes_report
 
-        return notes_report(dataset, notes, runs[0])
+        return notes_report(dataset, notes, run)
 
+    # Only the noted posts are answered, and the exports wait for no model.
+    job = ("noted", dataset.digest, tuple(keys), model_digest(model))
+    run = result_of(
+        job,
+        lambda progress: Evaluation(model, answer_seen=True).run(noted, progress),
+        "Answering the noted posts",
+        heavy=False,
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "HTML report", report, "case-notes.html", "text/html", on_click="ignore", icon=":material/download:"
@@ -98,4 +109,4 @@ def show(data: Data, model: str) -> None:
         offer_table(lambda: corrected(noted, notes), "notes", "Save notes as CSV")
     if is_visitor():
         st.caption("As a visitor, your notes last until you close or reload this tab. Download what you want to keep.")
-    show_gallery(data, keys, "noted", runs[0], lambda key: _summary(notes[key]))
+    show_gallery(data, keys, "noted", run, lambda key: _summary(notes[key]))

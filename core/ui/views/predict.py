@@ -15,7 +15,7 @@ from ..composer import preview
 from ..live import ready_predictor
 from ..shell import plain
 
-LEGEND = "Colour shows where the true mix of labels probably lies, and the dot its mean. A wide, pale patch means little evidence."
+LEGEND = "Colour shows where the true mix of labels probably lies; the dot is its mean. Pale and wide: little evidence."
 
 
 def _is_example(post: Post) -> bool:
