@@ -60,7 +60,8 @@ ACTIONS: dict[str, tuple[str, Action]] = {
     "click a matrix cell": ("Polarity?polarity=Matrix", lambda page, turn: click_box(page, PAIR_CELLS[turn])),
     "filter the gallery": ("Cases?", _choose("Label", ["negative", "neutral", "positive"])),
     "change the bins": ("Calibration?", _slide("Bins")),
-    "slice the reliability diagrams": ("Calibration?", _choose("Class", ["negative", "neutral", "positive"])),
+    "the same, three diagrams at once": ("Calibration?diagram=All+three", _slide("Bins")),
+    "slice the reliability diagram": ("Calibration?", _choose("Class", ["negative", "neutral", "positive"])),
     "click a confusion cell": (
         "Calibration?calibration=Confusion",
         lambda page, turn: click_box(page, CONFUSION_CELLS[turn]),

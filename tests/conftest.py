@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -50,7 +51,8 @@ def table(tmp_path):
 
 
 @pytest.fixture
-def model(tiny, table, tmp_path, dubio):
-    """The folder of a model trained on `table`."""
-    assert dubio("train", table, "--out", tmp_path / "model").status == 0
-    return tmp_path / "model"
+def model(tiny, table, tmp_path, tmp_path_factory, dubio):
+    """A copy of a model that was trained on `table`."""
+    if not (original := tmp_path_factory.getbasetemp() / "trained").exists():
+        assert dubio("train", table, "--out", original).status == 0
+    return shutil.copytree(original, tmp_path / "model")

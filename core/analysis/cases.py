@@ -74,5 +74,5 @@ def likely_label_errors(run: Run) -> pd.DataFrame:
     probabilities, truth, label = rows[PROBABILITIES].to_numpy(), codes_of(rows["true_label"]), codes_of(rows["label"])
     of_truth, of_answer = (probabilities[np.arange(len(rows)), codes] for codes in (truth, label))
     usual = np.bincount(truth, of_truth, len(LABELS)) / np.bincount(truth, minlength=len(LABELS)).clip(1)
-    suspects = rows.assign(margin=of_answer - of_truth)[(label != truth) & (of_answer >= usual[label])]
+    suspects: pd.DataFrame = rows.assign(margin=of_answer - of_truth)[(label != truth) & (of_answer >= usual[label])]
     return suspects.sort_values("margin", ascending=False, kind="stable")

@@ -42,7 +42,7 @@ class Neighbourhood:
         batch = _embed(self.predictor, [post])
         own = _directions(batch, self.centres)
         shares = [self.directions[name] @ own[name][0] for name in own if batch.masks[name][0]]
-        similarity = pd.Series(np.mean(shares, axis=0), index=self.keys)
+        similarity = pd.Series(np.mean(shares, axis=0), index=self.keys, dtype=float)
         return similarity.drop(other_than, errors="ignore").nlargest(count)
 
 

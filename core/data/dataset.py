@@ -126,7 +126,9 @@ class Dataset:
         label, text, image, dropped = (
             self.frame.at[key, name] for name in ("label", "text_label", "image_label", "dropped")
         )
-        parts = ", ".join(f"{name} {value}" for name, value in (("text", text), ("picture", image)) if pd.notna(value))
+        parts = ", ".join(
+            f"{name} {value!s}" for name, value in (("text", text), ("picture", image)) if pd.notna(value)
+        )
         whole = str(label) if pd.notna(label) else "" if dropped == "no_label" else str(dropped).replace("_", " ")
         return f"{whole} ({parts})" if whole and parts else whole or parts
 

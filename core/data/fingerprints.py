@@ -56,7 +56,7 @@ def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> 
     texts = np.array([text_print(post.text) for post in posts], dtype=np.uint64)
     first, last = (known[:, 0].searchsorted(texts, side) for side in ("left", "right"))
     found = np.zeros(len(posts), dtype=bool)
-    suspects = np.flatnonzero(last > first)
+    suspects = np.flatnonzero(last > first).tolist()
     for done, i in enumerate(suspects, 1):
         picture = np.uint64(picture_print(posts[i].image))
         others = known[first[i] : last[i], 1]

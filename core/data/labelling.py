@@ -36,7 +36,7 @@ def vote(votes: Codes, rule: str = "majority") -> Codes:
     return winner.astype(np.int8)
 
 
-def as_labels(codes: NDArray[np.integer]) -> "pd.Categorical":
+def as_labels(codes: NDArray[np.integer]) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, pd.Index(LABELS))
 
 

@@ -67,7 +67,7 @@ def damage_text(text: str, kind: str, epsilon: float, seed: int, exact: bool = T
     draws = np.random.default_rng(seed).random(len(words))
     share = epsilon / STRONGEST
     hit = draws.argsort().argsort() < math.ceil(round(share * len(words), 6)) if exact else draws < share
-    for i in np.flatnonzero(hit):
+    for i in np.flatnonzero(hit).tolist():
         words[i] = "_" if kind == "blanking" else words[i] and _mistyped(words[i], np.random.default_rng([seed, i]))
     return " ".join(words)
 

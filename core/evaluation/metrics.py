@@ -114,7 +114,7 @@ class Quadrants:
 
     @property
     def counts(self) -> list[int]:
-        return np.bincount(self.of, minlength=4).tolist()
+        return [int(count) for count in np.bincount(self.of, minlength=4)]
 
     @property
     def avu(self) -> float | None:

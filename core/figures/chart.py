@@ -22,6 +22,11 @@ class Line:
     width: float = 2
     size: float = 8
 
+    @classmethod
+    def through(cls, points: ArrayLike, colour: str = GREY, dash: str = "solid", width: float = 1) -> "Line":
+        x, y = np.transpose(points)
+        return cls(x, y, colour, dash=dash, width=width)
+
 
 @dataclass(frozen=True, eq=False)
 class Area:
@@ -30,6 +35,11 @@ class Area:
     x: ArrayLike
     y: ArrayLike
     colour: str
+
+    @classmethod
+    def within(cls, points: ArrayLike, colour: str) -> "Area":
+        x, y = np.transpose(points)
+        return cls(x, y, colour)
 
 
 @dataclass(frozen=True)

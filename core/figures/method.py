@@ -22,7 +22,7 @@ def _arrow(*points: tuple[float, float], dash: str = "solid") -> list[Line | Are
     way = way / np.linalg.norm(way)
     side = way[::-1] * (1, -1)
     head = np.stack([tip, tip - 0.22 * way + 0.1 * side, tip - 0.22 * way - 0.1 * side])
-    return [Line(*np.array(points).T, dash=dash, width=1.5), Area(*head.T, GREY)]
+    return [Line.through(np.array(points), dash=dash, width=1.5), Area.within(head, GREY)]
 
 
 def architecture_chart() -> Chart:
@@ -68,7 +68,7 @@ def huc_chart(zeta: float) -> Chart:
 
 def annealing_chart(epoch: int, epochs: int) -> Chart:
     steps = np.arange(epochs + 1)
-    zeta = np.array([huc_annealing(step, epochs) for step in steps])
+    zeta = np.array([huc_annealing(step, epochs) for step in steps.tolist()])
     layers = [
         Line(steps, zeta, SERIES[0][0], None, SERIES[0][2], "\u03b6, when both are right"),
         Line(steps, 1 - zeta, SERIES[1][0], None, SERIES[1][2], "1 \u2212 \u03b6, when one is wrong"),

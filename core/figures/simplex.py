@@ -61,9 +61,9 @@ def _lens(outlines: Floats, mean: Floats, colour: str) -> list[Line | Area | Tex
     rim = LENS + LENS_RADIUS * np.column_stack([np.cos(turn), np.sin(turn)])
     nearest = rim[np.linalg.norm(rim - mean, axis=1).argmin()]
     return [
-        *(Area(*(LENS + zoom * (outline - centre)).T, colour) for outline in outlines),
-        Line(*rim.T, width=1),
-        Line(*np.stack([mean, nearest]).T, dash="dot", width=1),
+        *(Area.within(LENS + zoom * (outline - centre), colour) for outline in outlines),
+        Line.through(rim),
+        Line.through(np.stack([mean, nearest]), dash="dot"),
         Text(LENS[0], LENS[1] + LENS_RADIUS + 0.05, f"\u00d7{float(f'{zoom:.2g}'):,.0f}", 13),
     ]
 
@@ -92,11 +92,11 @@ def simplex_chart(evidence: Sequence[float], title: str, height: int = 330) -> C
     hue = GREY if undecided else LABEL_COLOURS[LABELS[int(amounts.argmax())]]
     darkest = 0.95 - 0.77 / _peak(amounts) ** 0.8
     colour = faded(hue, 1 - (1 - darkest) ** (1 / len(LEVELS)))
-    layers: list[Line | Area | Box | Text] = [Area(*outline.T, colour) for outline in outlines]
+    layers: list[Line | Area | Box | Text] = [Area.within(outline, colour) for outline in outlines]
     borders = [(CORNERS[i] + CORNERS[i - 1]) / 2 for i in range(3)]  # where two labels are equally likely
     centre = CORNERS.mean(0)
-    layers.append(Line(*np.stack([borders[0], centre, borders[1], centre, borders[2]]).T, faded(GREY, 0.4), width=1))
-    layers.append(Line(*CORNERS[[0, 1, 2, 0]].T, width=1.5))
+    layers.append(Line.through(np.stack([borders[0], centre, borders[1], centre, borders[2]]), faded(GREY, 0.4)))
+    layers.append(Line.through(CORNERS[[0, 1, 2, 0]], width=1.5))
     if np.ptp(outlines[0], axis=0).max() < NEEDLE:
         layers += _lens(outlines, mean, colour)
     layers += [

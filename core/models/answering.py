@@ -72,5 +72,5 @@ def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _named(codes: Ints, names: Sequence[str]) -> pd.Categorical:
+def _named(codes: Ints, names: Sequence[str]) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, pd.Index(names))

@@ -54,4 +54,5 @@ class Calibration:
 
     def label_sets(self, probabilities: Floats, label: Ints) -> NDArray[np.bool_]:
         """Shape (posts, labels)."""
-        return (probabilities >= self.floor) | (np.arange(probabilities.shape[1]) == label[:, None])
+        sets: NDArray[np.bool_] = (probabilities >= self.floor) | (np.arange(probabilities.shape[1]) == label[:, None])
+        return sets

@@ -42,7 +42,7 @@ class Checkpoint:
                 options.pop("name", None)
                 super().__init__(*args, **{**options, "disable": progress is not silent})
 
-            def update(self, n: float | None = 1) -> None:
+            def update(self, n: Any = 1) -> None:
                 super().update(n)
                 self.received += n
                 if self.total and self.total > MB:

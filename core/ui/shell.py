@@ -38,7 +38,7 @@ _STYLE = """<style>
 
 
 def page(name: str) -> Any:
-    return st.Page(ROOT / PAGES[name], title=name)
+    return st.Page(ROOT / PAGES[name], title=name, default=name == "Predict")
 
 
 def start_page(name: str) -> None:

@@ -106,7 +106,8 @@ class Jobs:
     def start(self, key: Hashable, work: Callable[[Progress], T], heavy: bool = True) -> Job[T]:
         """The job with this key, started now if there is none."""
         with self._lock:
-            job = self._jobs[key] = self._jobs.pop(key, None) or Job(work, self._lanes[heavy])
+            job = self._jobs.pop(key) if key in self._jobs else Job(work, self._lanes[heavy])
+            self._jobs[key] = job  # last, as the most recently used
             for old in [old for old, each in self._jobs.items() if each.finished.is_set()][:-KEPT]:
                 del self._jobs[old]
             return job

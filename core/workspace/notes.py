@@ -109,11 +109,8 @@ def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
     table = dataset.frame[["id", "text", "image", *LABEL_ROLES]].assign(bookmarked=False, note="")
     table["label"] = table["label"].where((dataset.votes[:, :, 2] != NONE).any(1))
     for key in notes.keys() & set(table.index):
-        for column, value in {
-            **notes[key].corrections,
-            "bookmarked": notes[key].bookmarked,
-            "note": notes[key].comment,
-        }.items():
+        values: dict[str, Any] = {"bookmarked": notes[key].bookmarked, "note": notes[key].comment}
+        for column, value in (values | notes[key].corrections).items():
             table.at[key, column] = value
     return table
 

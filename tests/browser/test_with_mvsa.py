@@ -44,7 +44,8 @@ def test_from_a_count_to_its_posts(visit):
 
 def test_long_work_stops_and_stays_stopped(visit):
     page = visit("Batch", wait=False)
-    press(page, "Stop")
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True).click()
+    settle(page)
     page.reload()
     expect(page.get_by_role("button", name="Go on")).to_be_visible()
 
@@ -64,6 +65,7 @@ def test_the_pages_that_run_a_model(visit, sample):
     expect(cards(page).first).to_contain_text("right")
     press(page, "Open", "link")
     view(page, "Nearest posts")
+    page.get_by_text("Also search posts").click()
     expect(cards(page).first).to_contain_text("Similarity")
     press(page, "Add noise to this post", "link")
     expect(page.locator(".js-plotly-plot")).to_have_count(4)

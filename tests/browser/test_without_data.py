@@ -25,6 +25,8 @@ def test_a_cold_deep_link_to_polarity(visit):
     expect(page.get_by_text("1,030 posts")).to_be_visible()
     press(page, "Save figure")
     assert download(page, "PDF").startswith(b"%PDF")
+    press(page, "Predict", "link")
+    expect(page.get_by_text("of being wrong")).to_be_visible()
 
 
 def test_predict(visit):

@@ -19,7 +19,7 @@ VIEWS = [
     *(("Polarity", {"polarity": view}) for view in ("Overview", "Annotators", "Words", "Duplicates")),
     ("Polarity", {"polarity": "Matrix", "cell": "text neutral, picture positive", "beside": "MVSA-Multiple (shipped)"}),
     ("Polarity", {"polarity": "Flow", "end": "dropped: opposite labels"}),
-    ("Calibration", {"binning": "equal mass", "doubt": "Uncertainty u"}),
+    ("Calibration", {"diagram": "All three", "binning": "equal mass", "doubt": "Uncertainty u"}),
     ("Calibration", {"class": "neutral", "rule": "conflict"}),
     ("Calibration", {"calibration": "Quadrants", "quadrant": "accurate and certain"}),
     ("Calibration", {"calibration": "Risk and coverage", "side": "held back"}),

@@ -22,9 +22,13 @@ from ..charts import offer_figures, show_chart
 from ..data import Data, load_run, open_data, runs_on, show_left_out, show_origin
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
 from ..session import models
-from ..shell import in_url, plain, section
+from ..shell import choose_view, in_url, plain, section
 
 SOURCES = {"Text": "text", "Picture": "image", "Fused": "fused"}
+READING = (
+    "Above the dotted line, a model is wrong more often than it says. Bands are 95% bootstrap intervals. "
+    "Counts and posts are the first model's."
+)
 SLICES = {
     "consistency": ("Consistency", ("consistent", "inconsistent")),
     "true_label": ("Class", LABELS),
@@ -99,19 +103,23 @@ def choose_study(data: Data) -> Study | None:
 
 @section
 def reliability(study: Study) -> None:
-    columns, charts, behind = st.columns(3), {}, {}
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        bins = st.slider("Bins", 2, 30, metrics.BINS, width=200, **in_url("bins"))
-        equal_mass = (
-            st.radio("Bins of", ["equal width", "equal mass"], horizontal=True, **in_url("binning")) == "equal mass"
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        shown = choose_view([*reversed(SOURCES), "All three"], "diagram")
+        bins = st.slider(
+            "Bins", 2, 30, metrics.BINS, width=170, label_visibility="collapsed", format="%d bins", **in_url("bins")
         )
-        selector = st.container(horizontal=True, vertical_alignment="bottom")
-    for column, (name, source) in zip(columns, SOURCES.items(), strict=True):
-        if not (answers := study.answers(source)):
+        binning = st.radio(
+            "Bins of", ["equal width", "equal mass"], horizontal=True, label_visibility="collapsed", **in_url("binning")
+        )
+    names = [shown] if shown in SOURCES else list(SOURCES)
+    columns, charts = figure_and_posts() if len(names) == 1 else st.columns(3), {}
+    behind: dict[str, tuple[dict[str, Answers], metrics.Floats, int]] = {}
+    for column, name in zip(columns, names, strict=False):
+        if not (answers := study.answers(SOURCES[name])):
             column.info(f"There is no {name.lower()} opinion to judge.")
             continue
         pooled = np.concatenate([own.doubt for own in answers.values()])
-        edges = metrics.bin_edges(pooled, bins, equal_mass)
+        edges = metrics.bin_edges(pooled, bins, equal_mass=binning == "equal mass")
         results = {title: Reliability.of(own, edges) for title, own in answers.items()}
         charts[name] = reliability_chart(
             f"Reliability: {name.lower()}", results, edges, study.measure, name, picked("bin")
@@ -121,16 +129,15 @@ def reliability(study: Study) -> None:
             errors = ", ".join(f"{plain(title)} **{percent(result.uce)}**" for title, result in results.items())
             st.markdown(f"**{name}.** UCE: {errors}")
             show_chart(charts[name], name, picker("bin"))
-    with selector:
-        choice = choose_part(list(behind), "bin", "Click a bin, or choose here")
-        offer_figures(charts, "reliability")
-    st.caption(
-        "Above the dotted line, a model is wrong more often than it says. Bands are 95% bootstrap intervals. "
-        "Counts and posts are the first model's."
-    )
-    if choice:
-        answers, edges, index = behind[choice]
-        study.show_posts(answers, metrics.bin_of(next(iter(answers.values())).doubt, edges) == index, "bin")
+    with columns[1] if len(names) == 1 else st.container():
+        st.caption(READING)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            choice = choose_part(list(behind), "bin", "Click a bin, or choose here")
+            offer_figures(charts, "reliability")
+        if choice:
+            answers, edges, index = behind[choice]
+            chosen = metrics.bin_of(next(iter(answers.values())).doubt, edges) == index
+            study.show_posts(answers, chosen, "bin", across=3 if len(names) == 1 else 4)
 
 
 def quadrants(study: Study) -> None:

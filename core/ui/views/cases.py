@@ -106,5 +106,5 @@ def label_errors(data: Data, model: str) -> None:
             suspects.index,
             "errors",
             runs[0],
-            lambda key: f"Margin over the label: {suspects.at[key, 'margin']:.2f}",
+            lambda key: f"Margin over the label: {suspects['margin'][key]:.2f}",
         )

@@ -1,5 +1,6 @@
 """Bookmarks, notes and corrected labels on the Cases page."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -99,13 +100,13 @@ def show(data: Data, model: str) -> None:
             )
             st.download_button(
                 f"For training: {label}",
-                lambda posts=posts: training_zip(posts, notes),
+                partial(training_zip, posts, notes),
                 name,
                 "application/zip",
                 help=hint,
                 on_click="ignore",
                 icon=":material/download:",
-            )  # type: ignore[misc]
+            )
         offer_table(lambda: corrected(noted, notes), "notes", "Save notes as CSV")
     if is_visitor():
         st.caption("As a visitor, your notes last until you close or reload this tab. Download what you want to keep.")

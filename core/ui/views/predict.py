@@ -20,7 +20,7 @@ LEGEND = "Colour shows where the true mix of labels probably lies; the dot is it
 
 def _is_example(post: Post) -> bool:
     examples = shipped.examples()
-    return post.id in examples.frame.index and examples.frame.at[post.id, "text"] == post.text
+    return post.id in examples.frame.index and examples.posts([post.id])[0].text == post.text
 
 
 def _example_remark(post: Post, prediction: Prediction) -> str:
