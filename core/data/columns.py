@@ -1,6 +1,7 @@
 """What a table's headers and label cells mean."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -110,7 +111,7 @@ class Layout:
 
 
 def _label_key(cell: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", cell.strip().casefold())
+    return re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKC", cell).strip().casefold()).removesuffix(".")
 
 
 def _label_named(name: str) -> str | None:

@@ -21,8 +21,10 @@ _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 def decode(data: bytes, legacy: str) -> tuple[str, str | None]:
     """`data` as text, and its encoding: by its byte-order mark, else UTF-8, else `legacy`."""
+    if not data:  # the library logs a warning for it
+        return "", "utf-8"
     decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy])
-    return (decoded.unicode_markup or "", decoded.original_encoding) if data else ("", "utf-8")
+    return decoded.unicode_markup or "", decoded.original_encoding
 
 
 def decode_table(data: bytes, name: str, encoding: str | None) -> tuple[str, list[str]]:

@@ -34,7 +34,8 @@ class Encoder(ABC):
     checkpoint: ClassVar[Checkpoint]
     width: ClassVar[int]
     token_width: ClassVar[int]
-    recipe: ClassVar[int] = 1  # raise it with any change to the features, so that cached ones go stale
+    # The version of the preprocessing. Saved models name it, so new features need a new encoder beside the old.
+    recipe: ClassVar[int] = 1
 
     def __init__(self, hardware: Hardware | None = None) -> None:
         self.hardware = hardware or best_hardware()
@@ -110,6 +111,15 @@ class TextEncoder(Encoder):
     def _run(self, network: nn.Module, items: Sequence[str], tokens: bool) -> Sequence[Tensor]:
         encodings = self.tokenizer.encode_batch(list(items))
         ids = [torch.tensor(each.ids[:-1][: self.most_tokens - 1] + each.ids[-1:]) for each in encodings]
+        # In bfloat16, padding changes the rounding enough to tie a text's answer to its batch, so none is padded.
+        group_of = [len(own) if self.hardware.dtype == torch.bfloat16 else 0 for own in ids]
+        features: dict[int, Tensor] = {}
+        for group in set(group_of):
+            rows = [row for row, own in enumerate(group_of) if own == group]
+            features |= zip(rows, self._run_padded(network, [ids[row] for row in rows], tokens), strict=True)
+        return [features[row] for row in range(len(ids))]
+
+    def _run_padded(self, network: nn.Module, ids: list[Tensor], tokens: bool) -> Sequence[Tensor]:
         padding = network.get_submodule("embeddings.word_embeddings").padding_idx
         assert isinstance(padding, int)
         batch = pad_sequence(ids, batch_first=True, padding_value=padding).to(self.hardware.device)

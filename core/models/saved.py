@@ -74,7 +74,7 @@ class Model:
             trained = {modality: int(card["trained"][modality]) for modality in CASES[1:]}
             return cls(method.eval(), calibrations, seen, card["seed"], trained, card["history"])
         except (OSError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
-            cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
+            cause = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
             raise DubioError(f"The model folder {folder} is damaged ({cause}).") from error
 
 

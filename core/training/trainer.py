@@ -51,8 +51,17 @@ def usable(dataset: Dataset) -> Dataset:
 
 
 def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
-    """Posts that share a text or a picture, nearly or exactly."""
-    return joined(text_groups(dataset.frame["text"].tolist()), picture_groups(prints[:, 1]))
+    """Posts that share a text or a picture, nearly or exactly.
+
+    A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case
+    only a shared text counts, or failing that only the same text with the same picture.
+    """
+    texts = text_groups(dataset.frame["text"].tolist())
+    for groups in (joined(texts, picture_groups(prints[:, 1])), texts):
+        sizes = np.unique(groups, return_counts=True)[1]
+        if len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2:
+            return groups
+    return np.unique(prints, axis=0, return_inverse=True)[1].ravel()
 
 
 def train_on(

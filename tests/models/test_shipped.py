@@ -71,9 +71,11 @@ def test_our_encoders_match_plain_transformers():
         assert torch.cosine_similarity(torch.tensor(Siglip(hardware).encode([CAT.open()])[0]), expected, 0) > 0.999
 
 
-def test_bfloat16_keeps_the_features():
-    reduced, full = (Roberta(Hardware("cpu", dtype)).encode(["Good"])[0] for dtype in (torch.bfloat16, torch.float32))
-    assert 0 < np.abs(reduced - full).max() < 0.05
+def test_bfloat16_keeps_the_features_and_their_order():
+    texts = ["Good", "Not so good", "Bad"]
+    reduced, full = (Roberta(Hardware("cpu", dtype)).encode(texts) for dtype in (torch.bfloat16, torch.float32))
+    assert not np.array_equal(reduced, full)
+    assert (np.linalg.norm(np.subtract(reduced, full), axis=1) < 0.1 * np.linalg.norm(full[0] - full[2])).all()
 
 
 def test_the_papers_encoders():

@@ -50,6 +50,12 @@ def test_texts_with_post_labels_alone(tmp_path):
         predictor.predict("hi", b"picture")
 
 
+@pytest.mark.parametrize("shared", [{"image": "0.png"}, {"text": "same"}])
+def test_a_logo_or_a_stock_phrase_on_every_post_still_leaves_a_dev_part(table, shared):
+    pd.read_csv(table).assign(**shared).to_csv(table, index=False)
+    assert train(read_posts(table), Recipe("ulf"))[0].history["dev_posts"] in (8, 9)
+
+
 def test_an_unreadable_picture_is_reported_and_not_trained_on(table, tmp_path, dubio):
     for i in range(20):
         (table.parent / f"{i}.png").write_bytes(b"")

@@ -43,7 +43,7 @@ def title_of(data: Data) -> str:
 
 
 def _with_second(data: Data, default: bool) -> list[Data]:
-    others = [name for name in data_names() if name != data.name]
+    others = sorted((name for name in data_names() if name != data.name), key=lambda name: "Multiple" not in name)
     key, index = ("compare", 0) if default else ("beside", None)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Compare with", width="content")

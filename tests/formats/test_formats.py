@@ -1,0 +1,29 @@
+"""Files saved in each released format version must open whole in every later release. Never regenerate them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from core import Layout, Predictor, read_posts
+from core.evaluation.runs import Run
+from core.workspace.notes import Note, Notebook
+from core.workspace.sources import Source, Sources
+from tests.support import make_posts
+
+VERSION_1 = Path(__file__).parent / "1"
+
+
+def test_a_model_still_gives_the_answers_of_its_run(tiny, tmp_path):
+    predictor, posts = Predictor.load(VERSION_1 / "model"), read_posts(make_posts(tmp_path, 28)).posts()
+    run, live = Run.load(VERSION_1 / "run.parquet"), predictor.table(posts)
+    np.testing.assert_allclose(live["risk"], run.table["risk"], atol=0.01)
+    assert live["label"].tolist() == run.table["label"].tolist()
+    assert list(map(predictor.has_seen, posts)) == run.table["seen"].tolist()
+
+
+def test_notes_and_sources(tmp_path):
+    (tmp_path / "a.csv").write_text("text\nhello\n")
+    notes = Notebook(VERSION_1 / "notes.json", read_posts(tmp_path / "a.csv")).load()
+    assert notes == ({"1": Note(True, "a note", {"label": "neutral"})}, [])
+    source = Source("a.csv", Layout({"text": "Beitrag"}, {"0": "negative"}), splits="splits")
+    assert Sources(VERSION_1).load() == ({"a.csv": source}, "a.csv")
