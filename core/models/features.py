@@ -16,7 +16,7 @@ from .cache import FeatureCache
 from .encoders import Encoder, Feature, TextEncoder, get_encoder
 
 # Per batch. On a CPU larger ones gain nothing, and a stopped job would lose more.
-PICTURES = {"cpu": 4, "mps": 16, "cuda": 128}
+PICTURES = {"cpu": 8, "mps": 16, "cuda": 128}
 CHARACTERS = {"cpu": 2_500, "mps": 5_000, "cuda": 40_000}
 
 Item = str | Picture

@@ -40,15 +40,21 @@ class Hardware:
 
 
 class _OneDnnLinear(nn.Module):
-    """A linear layer that runs on oneDNN. PyTorch's default, Intel's MKL, is slower on AMD processors."""
+    """A linear layer on oneDNN, its weights packed once. PyTorch's default, Intel's MKL, is slower on AMD processors.
+
+    These are the two operators that torch.compile emits for the same purpose, without its need for a C++ compiler.
+    """
+
+    TYPICAL_ROWS = 1_000
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weight = linear.weight.to_mkldnn()
-        self.bias = None if linear.bias is None else linear.bias.to_mkldnn()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, self.TYPICAL_ROWS)
+        self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs.contiguous().to_mkldnn(), self.weight, self.bias).to_dense()
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
+        return outputs
 
 
 @cache
@@ -73,4 +79,5 @@ def cpu_hardware(flags: dict[str, object]) -> Hardware:
     allowed = cap in ("DEFAULT", "ALL") or any(part in cap for part in ("BF16", "FP16", "AMX", "AVX10"))
     if onednn and allowed and (flags.get("avx512_bf16") or flags.get("amx_bf16")):
         return Hardware("cpu", torch.bfloat16)
-    return Hardware("cpu", onednn=onednn and "AMD" in str(flags.get("cpu_name")))
+    packs = onednn and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    return Hardware("cpu", onednn=packs and "AMD" in str(flags.get("cpu_name")))
