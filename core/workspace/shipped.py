@@ -1,5 +1,6 @@
 """What ships in assets/, so that every page shows something real without any data. `make assets` rebuilds it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..evaluation.runs import Run
 from ..storage import ASSETS, dump_record, read_record
+from .sources import EXAMPLE_POSTS
 
 EXAMPLES = ASSETS / "examples"
 RESULTS = ASSETS / "results"
@@ -17,7 +19,7 @@ RESULTS = ASSETS / "results"
 @cache
 def examples() -> Dataset:
     """Posts written, drawn and model-labelled for dubio. Their ids are their titles."""
-    return read_posts(EXAMPLES / "posts.csv")
+    return replace(read_posts(EXAMPLES / "posts.csv"), name=EXAMPLE_POSTS)
 
 
 @cache

@@ -8,9 +8,11 @@ import streamlit as st
 from ...analysis.occlusion import region_support, word_support
 from ...data.posts import Post
 from ...data.texts import as_displayed
+from ...figures.chart import Chart
 from ...figures.markup import highlighted_words, spotlit_picture
 from ...models.catalog import model_digest, model_title
-from ..answer import show_opinion, show_prediction, show_verdict
+from ...words import MODALITIES, SPOKEN
+from ..answer import show_opinion, show_verdict
 from ..charts import offer_figures
 from ..composer import picture_uploader, preview
 from ..data import Data, runs_on
@@ -61,8 +63,19 @@ def show(data: Data, model: str) -> None:
             PARTS[part](data, key, post, model, predictor)
 
 
+def _show_narrow(predictor: "Predictor", post: Post, key: str) -> dict[str, Chart]:
+    """A prediction in half of the width, so that another fits beside it. Returns the charts by modality."""
+    prediction, charts = predictor.predict_post(post), {}
+    for half, modality in zip(st.columns(2, gap="xsmall"), MODALITIES, strict=True):
+        with half:
+            if chart := show_opinion(prediction, modality, key, 220):
+                charts[SPOKEN[modality]] = chart
+    show_verdict(prediction, predictor.explain(prediction))
+    return charts
+
+
 def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
-    charts = {}
+    charts: dict[str, Chart] = {}
     for column, side in zip(st.columns(2, border=True), ("first", "second"), strict=True):
         with column:
             if side == "first":
@@ -73,12 +86,8 @@ def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predic
                 )
             if (own := ready_predictor(model) if side == "second" else predictor) is None:
                 continue
-            prediction = own.predict_post(post)
-            for half, modality in zip(st.columns(2, gap="xsmall"), ("text", "image"), strict=True):
-                with half:
-                    if chart := show_opinion(prediction, modality, side, 220):
-                        charts[f"{model_title(model)}, {modality}"] = chart
-            show_verdict(prediction, own.explain(prediction))
+            drawn = _show_narrow(own, post, side)
+            charts |= {f"{model_title(model)}, {modality}": chart for modality, chart in drawn.items()}
     offer_figures(charts, "case")
 
 
@@ -145,15 +154,18 @@ def _edit(data: Data, key: str, post: Post, model: str, predictor: "Predictor") 
     with right:
         picture = picture_uploader("Swap the picture", f"swap {data.name} {key}")
     edited = replace(post, text=text, image=picture or post.image)
-    for title, version in (("Edited", edited), ("Original", post)):
-        if title == "Edited" and edited == post:
-            st.caption("Change the text or the picture, and the new answer appears beside the original.")
-            continue
-        st.markdown(f"**{title}**")
-        if version.image is picture:
-            preview(version, "swapped")
-        prediction = predictor.predict_post(version)
-        show_prediction(prediction, predictor.explain(prediction), title, 230)
+    before, after = st.columns(2, border=True)
+    with before:
+        st.markdown("**Original**")
+        _show_narrow(predictor, post, "original")
+    with after:
+        st.markdown("**Edited**")
+        if edited == post:
+            st.caption("Change the text or the picture, and the new answer appears here.")
+            return
+        _show_narrow(predictor, edited, "edited")
+        if picture:
+            preview(edited, "swapped")
 
 
 PARTS = {"Two models": _two_models, "Evidence": _evidence, "Nearest posts": _neighbours, "What if": _edit}
