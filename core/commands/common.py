@@ -5,13 +5,16 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..data.columns import Layout
 from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..errors import DubioError
 from ..progress import Progress
+
+if TYPE_CHECKING:
+    from ..training.trainer import Recipe
 
 SHOWN_FAILURES = 10
 
@@ -27,6 +30,12 @@ def say(message: str) -> None:
 
 def layout_of(options: Namespace) -> Layout:
     return Layout(dict(options.column), dict(options.labels), options.sheet, options.encoding)
+
+
+def recipe_of(options: Namespace) -> "Recipe":
+    from ..training.trainer import Recipe  # imports torch
+
+    return Recipe(options.method or Recipe.method, options.encoders or Recipe.encoders, options.seed)
 
 
 def read_data(options: Namespace, labels: bool = True, content: bool = True) -> Dataset:

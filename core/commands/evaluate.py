@@ -11,7 +11,7 @@ from ..evaluation.metrics import decimal, percent
 from ..evaluation.runs import RunStore
 from ..models.catalog import DEFAULT, read_card
 from ..storage import data_home
-from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
+from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
 
 
 def _check(options: Namespace) -> None:
@@ -40,10 +40,8 @@ def run(options: Namespace) -> int:
             result = Evaluation(options.model or DEFAULT, noise).run(dataset, progress)
         else:
             from ..training.folds import cross_validate
-            from ..training.trainer import Recipe
 
-            recipe = Recipe(options.method or Recipe.method, options.encoders or Recipe.encoders, options.seed)
-            result = cross_validate(dataset, recipe, options.folds, progress)
+            result = cross_validate(dataset, recipe_of(options), options.folds, progress)
     scores = result.scores()
     if options.json:
         print(json.dumps(scores))

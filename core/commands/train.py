@@ -5,7 +5,7 @@ from argparse import Namespace
 from ..data.splits import read_splits
 from ..evaluation.metrics import percent
 from ..storage import require_free
-from .common import read_data, report_failures, report_unlabelled, selected, terminal_progress
+from .common import read_data, recipe_of, report_failures, report_unlabelled, selected, terminal_progress
 
 
 def run(options: Namespace) -> int:
@@ -16,9 +16,9 @@ def run(options: Namespace) -> int:
     parts = read_splits(options.splits, whole) if options.splits else None
     dataset = selected(whole, options)
 
-    from ..training.trainer import Recipe, train
+    from ..training.trainer import train
 
-    recipe = Recipe(options.method or Recipe.method, options.encoders or Recipe.encoders, options.seed)
+    recipe = recipe_of(options)
     with terminal_progress() as progress:
         model, failures = train(dataset, recipe, parts, progress)
     model.save(options.out)

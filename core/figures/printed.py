@@ -9,9 +9,7 @@ from matplotlib.figure import Figure
 from .chart import Area, Axis, Box, Chart, Line, Text
 from .colours import ACCENT
 
-FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
-
-_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^", "circle-open": "o"}
+_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^"}
 _DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-.", None: ""}
 _ALIGNMENT = {"center": "center", "left": "right", "right": "left"}
 _POINTS_PER_PIXEL = 0.72
@@ -28,7 +26,6 @@ def _draw(axes: Axes, layer: Line | Area | Box | Text) -> None:
             linewidth=layer.width * _POINTS_PER_PIXEL,
             marker=_MARKERS.get(layer.marker or "", ""),
             markersize=layer.size * _POINTS_PER_PIXEL,
-            fillstyle="none" if layer.marker == "circle-open" else "full",
             label=layer.name,
         )
     elif isinstance(layer, Area):

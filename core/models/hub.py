@@ -22,10 +22,6 @@ class Checkpoint:
         path = try_to_load_from_cache(self.repo, name, revision=self.revision)
         return Path(path) if isinstance(path, str) else None
 
-    @property
-    def downloaded(self) -> bool:
-        return all(map(self._cached, self.files))
-
     def folder(self, progress: Progress = silent) -> Path:
         """The local folder, downloaded first if need be. Once it is there, the network is never asked."""
         paths = [self._cached(name) or self._download(name, progress) for name in self.files]

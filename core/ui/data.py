@@ -45,14 +45,17 @@ class Data:
     def notebook(self) -> Notebook:
         return Notebook.of(workspace(), self.dataset.name if self.source else self.name, self.dataset)
 
+    def splits_stamp(self) -> tuple[object, ...]:
+        """Identifies the split files as they are now."""
+        folder = self.source and self.source.splits
+        return (folder, *folder_stamp(Path(folder))) if folder else ()
+
     def parts(self) -> "pd.Series[str] | None":
         """Each post's part, if the source has split files."""
         if self.source is None or (folder := self.source.splits) is None:
             return None
-        stamp = folder_stamp(Path(folder))
-        return remembered(
-            ("parts", self.dataset.digest, folder, stamp), lambda: read_splits(Path(folder), self.dataset)
-        )
+        key = ("parts", self.dataset.digest, self.splits_stamp())
+        return remembered(key, lambda: read_splits(Path(folder), self.dataset))
 
 
 def own_sources() -> tuple[dict[str, Source], str | None]:

@@ -25,7 +25,7 @@ def show(data: Data) -> None:
         differing = st.toggle("Only with different labels", **in_url("differing"))
         no_splits = "Add the data with its folder of split files to check this." if parts is None else None
         crossing = st.toggle("Only across a split", disabled=parts is None, help=no_splits, **in_url("crossing"))
-    key = ("copies", dataset.digest, kind, None if parts is None else id(parts))
+    key = ("copies", dataset.digest, kind, data.splits_stamp())
     found = result_of(
         key,
         lambda progress: find_copies(dataset, KINDS[kind], parts, progress),
