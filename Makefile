@@ -15,7 +15,7 @@ test: .venv/installed-dev
 	$(BIN)/python -m scripts.browser
 	$(BIN)/pytest
 
-# DATA is a folder with MVSA_Single, MVSA_Multiple and splits/single.
+# DATA is a folder with MVSA_Single, MVSA_Multiple and splits.
 assets: .venv/installed-dev
 	$(BIN)/python -m scripts.build_assets $(DATA) $(STEPS)
 

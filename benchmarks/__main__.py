@@ -9,15 +9,27 @@ import torch
 
 from core.models.hardware import best_hardware
 
-from . import browsing, predicting, training
+from . import browsing, predicting, scaling, starting, training
 
-BENCHMARKS = {"predict": predicting.run, "train": training.run, "browser": browsing.run}
+BENCHMARKS = {
+    "post": predicting.one_post,
+    "predict": predicting.many_posts,
+    "train": training.run,
+    "commands": starting.commands,
+    "app": starting.app,
+    "stream": scaling.run,
+    "browser": browsing.run,
+    "million": browsing.million,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", default=list(BENCHMARKS), metavar="NAME", help=", ".join(BENCHMARKS))
 parser.add_argument("--data", type=Path, help="an MVSA folder or a labelled table (default: made-up posts)")
-parser.add_argument("--posts", type=int, default=64, help="how many posts to predict (default: %(default)s)")
+parser.add_argument("--posts", type=int, default=500, help="how many posts to predict (default: %(default)s)")
 options = parser.parse_args()
+
+if unknown := set(options.names) - set(BENCHMARKS):
+    parser.error(f"there is no benchmark {min(unknown)}")
 
 processor = torch.cpu.get_capabilities()["cpu_name"]
 print(f"{processor}, {os.cpu_count()} cores, torch {torch.__version__}, encoders on {best_hardware().name}")

@@ -1,4 +1,4 @@
-"""Warm redraws at 19,600 posts, timed inside Chromium from the input event to the last change on the page."""
+"""Warm redraws, timed inside Chromium from the input event to the last change on the page."""
 
 import statistics
 import sys
@@ -6,15 +6,21 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import Page
 
+from core import read_posts
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.runs import Run, RunStore
 from core.figures.counts import CONFUSION_CELLS, PAIR_CELLS
+from core.models.catalog import SHIPPED
+from core.models.prediction import COLUMNS
 from core.storage import ROOT
 from scripts.browser import chromium, click_box, serving, settle
 
 from .made_up import write_posts
 
-POSTS, DISTINCT, REPEATS = 19_600, 40, 7
+POSTS, MILLION, DISTINCT, REPEATS = 19_600, 1_000_000, 40, 7
 
 # A change counts once the frame that shows it has begun. Hover labels and widgets' own animations are no redraw.
 _STOPWATCH = """() => {
@@ -35,7 +41,7 @@ _BARE_APP = """import plotly.graph_objects as go, streamlit as st
 st.container(key="navigation").text("bare")
 st.plotly_chart(go.Figure(go.Bar(y=list(range(st.slider("Bins", 2, 30, 15))))), key="chart")
 """
-_BARE_COMMAND = (
+BARE_COMMAND = (
     sys.executable,
     "-c",
     "import sys; from streamlit.web.cli import main; main(['run', sys.argv[1], '--server.port', sys.argv[-1]])",
@@ -89,8 +95,29 @@ def run(options: Namespace, scratch: Path) -> None:
     (scratch / "bare.py").write_text(_BARE_APP)
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        with serving(scratch, scratch / "bare.py", command=_BARE_COMMAND, folder=ROOT) as address:
+        with serving(scratch, scratch / "bare.py", command=BARE_COMMAND, folder=ROOT) as address:
             _time(page, address, "a bare Streamlit slider and chart", _slide("Bins"))
         with serving(scratch, "--data", write_posts(scratch, POSTS, DISTINCT)) as address:
             for name, (path, action) in ACTIONS.items():
+                _time(page, f"{address}/{path}", name, action)
+
+
+def _repeat_runs(small: Path, large: Path, home: Path) -> None:
+    """Save the shipped models' runs on the large table, made from their answers to its distinct posts."""
+    distinct, dataset = read_posts(small), read_posts(large)
+    for model in SHIPPED:
+        run = Evaluation(model).run(distinct)
+        answers = run.table[[*COLUMNS, "seen"]].iloc[np.arange(len(dataset)) % len(distinct)]
+        answers = answers.set_axis(dataset.frame.index).assign(id=dataset.frame["id"])
+        RunStore(home / "runs").save(dataset, Run.of(dataset, answers, run.settings))
+
+
+def million(options: Namespace, scratch: Path) -> None:
+    print(f"\nRedraws at {MILLION:,} posts, median of {REPEATS}")
+    small = write_posts(scratch, DISTINCT, DISTINCT).rename(scratch / "distinct.csv")
+    _repeat_runs(small, large := write_posts(scratch, MILLION, DISTINCT), scratch)
+    with chromium() as browser, serving(scratch, "--data", large) as address:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        for name, (path, action) in ACTIONS.items():
+            if path.startswith(("Polarity", "Calibration")):
                 _time(page, f"{address}/{path}", name, action)

@@ -1,67 +1,69 @@
-"""Batch prediction, against the same encoders in plain transformers: float32, eager, batches of 16."""
+"""New posts, one at a time and in bulk."""
 
-import io
-import time
 from argparse import Namespace
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-import transformers
-from PIL import Image
 
 from core import Post, Predictor, read_posts
+from core.evaluation import metrics
+from core.models import encoders
 from core.models.cache import FeatureCache
-from core.models.encoders import Roberta, Siglip
-from core.models.hardware import best_hardware
+from core.models.hardware import Hardware, best_hardware
 
+from .baselines import PapersStack, PlainEncoders
 from .made_up import write_posts
+from .timing import compare, in_turns, seconds
 
-BATCH = 16
-
-
-def _plain_encoders() -> Callable[[Sequence[Post]], None]:
-    device, eager = best_hardware().device, {"attn_implementation": "eager"}
-    text, picture = (
-        {"pretrained_model_name_or_path": e.checkpoint.repo, "revision": e.checkpoint.revision}
-        for e in (Roberta, Siglip)
-    )
-    tokenizer, roberta = (
-        transformers.AutoTokenizer.from_pretrained(**text),
-        transformers.AutoModel.from_pretrained(**text, **eager).to(device),
-    )
-    processor = transformers.AutoImageProcessor.from_pretrained(**picture)
-    siglip = transformers.SiglipVisionModel.from_pretrained(**picture, **eager).to(device)
-
-    @torch.inference_mode()
-    def encode(posts: Sequence[Post]) -> None:
-        for start in range(0, len(posts), BATCH):
-            batch = posts[start : start + BATCH]
-            tokens = tokenizer([post.text for post in batch], padding=True, truncation=True, return_tensors="pt")
-            roberta(**tokens.to(device)).last_hidden_state.cpu()
-            if pictures := [Image.open(io.BytesIO(post.image.read())).convert("RGB") for post in batch if post.image]:
-                siglip(**processor(pictures, return_tensors="pt").to(device)).pooler_output.cpu()
-
-    return encode
+SINGLES, TURN = 15, 128
 
 
-def _seconds(work: Callable[[Sequence[Post]], object], posts: Sequence[Post]) -> float:
-    start = time.perf_counter()
-    work(posts)
-    return time.perf_counter() - start
+def sample(options: Namespace, scratch: Path, count: int) -> list[Post]:
+    posts = read_posts(options.data or write_posts(scratch, count, count)).posts()
+    return posts[:: max(1, len(posts) // count)][:count]
 
 
-def run(options: Namespace, scratch: Path) -> None:
-    posts = read_posts(options.data or write_posts(scratch, options.posts, options.posts)).posts()[: options.posts]
+def _predictor(scratch: Path) -> Predictor:
     predictor = Predictor(Predictor.load().model, FeatureCache(scratch))
     predictor.warm_up()
-    plain = _plain_encoders()
+    return predictor
+
+
+def one_post(options: Namespace, scratch: Path) -> None:
+    posts, predictor, paper = (
+        sample(options, scratch, SINGLES),
+        _predictor(scratch),
+        torch.inference_mode()(PapersStack()),
+    )
+    paper(posts[:1])
+    times = in_turns(len(posts), lambda turn: predictor.predict_post(posts[turn]), lambda turn: paper([posts[turn]]))
+    compare("one new post / the paper's stack", *times)
+
+
+def many_posts(options: Namespace, scratch: Path) -> None:
+    posts, predictor, plain = sample(options, scratch, options.posts), _predictor(scratch), PlainEncoders()
     plain(posts[:2])
-    times = {"plain transformers": 0.0, "dubio, cache empty": 0.0}
-    for half in (posts[: len(posts) // 2], posts[len(posts) // 2 :]):  # in turns, so that a drifting clock hits both
-        times["plain transformers"] += _seconds(plain, half)
-        times["dubio, cache empty"] += _seconds(predictor.table, half)
-    times["dubio, the same posts again"] = _seconds(predictor.table, posts)
-    print(f"\nPredicting {len(posts)} posts")
-    for name, seconds in times.items():
-        print(f"  {name:<30}{1000 * seconds / len(posts):8.1f} ms a post {times['plain transformers'] / seconds:8.2f}x")
+    ours = theirs = 0.0
+    for start in range(0, len(posts), TURN):
+        ours += seconds(predictor.table, posts[start : start + TURN])
+        theirs += seconds(plain, posts[start : start + TURN])
+    compare(f"{len(posts)} new posts / plain transformers", ours, theirs)
+    compare("the same again / the first pass", seconds(predictor.table, posts), ours)
+    if best_hardware().dtype == torch.float32:
+        print("  The encoders run in float32 here, so the answers are those of float32.")
+    else:
+        _against_float32(predictor, posts, options, scratch)
+
+
+def _against_float32(predictor: Predictor, posts: list[Post], options: Namespace, scratch: Path) -> None:
+    fast, shared = predictor.table(posts), dict(encoders._shared)
+    encoders._shared.update({name: type(own)(Hardware(own.hardware.device)) for name, own in shared.items()})
+    exact = predictor.table(posts)
+    encoders._shared.update(shared)
+    print(f"  labels the same as in float32: {metrics.percent((fast['label'] == exact['label']).mean())}")
+    frame = read_posts(options.data or scratch / "posts.csv", content=False).frame
+    truth = frame.drop_duplicates("id").set_index("id")["label"][fast["id"]].reset_index(drop=True)
+    for name, table in (("here", fast[truth.notna()]), ("float32", exact[truth.notna()])):
+        wrong = table["label"] != truth.dropna()
+        uce = metrics.percent(metrics.uce(table["risk"], wrong))
+        print(f"  {name}: accuracy {1 - wrong.mean():.1%}, UCE of risk {uce}")

@@ -1,22 +1,50 @@
-"""`dubio train` with its features cached, timed as a whole command."""
+"""From pictures on disk to a model, against the paper's recipe projected from timed steps."""
 
-import subprocess
-import time
 from argparse import Namespace
 from pathlib import Path
 
+import torch
+
+from core import read_posts
+from core.models.cache import FeatureCache
+from core.models.features import encode_posts
+from core.models.settings import PRESETS
+from core.training.recipe import Recipe
 from scripts.browser import DUBIO, ROOT
 
+from .baselines import BATCH, PapersStack
 from .made_up import write_posts
+from .predicting import sample
+from .timing import command, compare, in_turns, seconds
+
+TRAIN_POSTS, DEV_POSTS = 3_611, 450  # MVSA-Single's split
+TIMED_POSTS = 64
+
+
+def _papers_seconds(options: Namespace, scratch: Path) -> float:
+    posts, stack = sample(options, scratch, BATCH), PapersStack()
+    labels = torch.zeros(len(posts), dtype=torch.long)
+    step, look = in_turns(
+        2,
+        lambda _: torch.autograd.backward(torch.nn.functional.cross_entropy(stack.train()(posts), labels)),
+        lambda _: torch.no_grad()(stack.eval())(posts),
+    )
+    return float(PRESETS["paper"]["epochs"] * (TRAIN_POSTS * step + DEV_POSTS * look) / len(posts))
 
 
 def run(options: Namespace, scratch: Path) -> None:
-    """Uses the user's own cache, since filling one for MVSA can take an hour."""
-    data = options.data.resolve() if options.data else write_posts(scratch, options.posts, options.posts)
-    print("\n`dubio train`")
-    for name in ("filling the cache", "features cached"):
-        start = time.perf_counter()
-        subprocess.run(
-            [*DUBIO, "train", data, "--out", scratch / name], cwd=ROOT, check=True, stdout=subprocess.DEVNULL
+    """With --data, `dubio train` runs whole with an empty cache. Otherwise its encoding is projected too."""
+    theirs, recipe = _papers_seconds(options, scratch), Recipe()
+    encoded = TRAIN_POSTS * (1 + recipe.settings.noisy_copies) + DEV_POSTS
+    data = options.data.resolve() if options.data else write_posts(scratch, TRAIN_POSTS + 2 * DEV_POSTS, TIMED_POSTS)
+    first, cached = (
+        seconds(command, [*DUBIO, "train", ROOT / data, "--out", scratch / name], scratch) for name in "ab"
+    )
+    if not options.data:
+        fresh = read_posts(data).posts()[:TIMED_POSTS]
+        encode_posts(fresh[:1], recipe.views, FeatureCache(scratch / "warm"))
+        first = cached + encoded * seconds(encode_posts, fresh, recipe.views, FeatureCache(scratch / "empty")) / len(
+            fresh
         )
-        print(f"  {name:<30}{time.perf_counter() - start:8.1f} s")
+    compare(f"first `dubio train`{', projected' * (not options.data)} / the paper's", first, theirs)
+    compare("with features cached / the paper's", cached, theirs)

@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,10 +27,17 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     return [(key.strip(), value.strip()) for key, _, value in pairs]
 
 
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**32:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
-    return int(text)
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+        return int(text)
+
+    return read
 
 
 def _reading(parser: argparse.ArgumentParser) -> None:
@@ -70,12 +77,40 @@ def _model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a model folder, or dubio (the default), ulf-huc or ulf")
 
 
+def _training(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoders",
+        choices=["default", "plain", "paper"],
+        help="default: RoBERTa with dubio's adapter, and SigLIP 2; plain: without the adapter; paper: BERT and ResNet",
+    )
+    parser.add_argument("--preset", choices=["paper"], help="fine-tune BERT and ResNet with the paper's settings")
+    parser.add_argument(
+        "--set", type=_pairs, action="extend", default=[], metavar="NAME=VALUE,...", help="settings, as in epochs=5"
+    )
+
+
 def _recipe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", help="see `dubio methods` (default: dubio)")
+    _training(parser)
+    parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N")
+
+
+def _resume(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--resume", action="store_true", help="go on from where stopped work was saved")
+
+
+def _reproduce(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help=f"{DATA_HELP}, or a folder of both MVSA archives")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder, or one to go on with")
+    parser.add_argument("--sets", type=_names, default=(), metavar="NAME,...", help="of single, small and multiple")
+    parser.add_argument("--methods", type=_names, default=(), metavar="NAME,...", help="default: all")
+    parser.add_argument("--train-posts", type=_whole(20, 10**9), metavar="N", help="shorten: train on a sample this large")
+    parser.add_argument("--seeds", type=_whole(1, 100), default=5, metavar="N", help="default: 5")
     parser.add_argument(
-        "--encoders", choices=["default", "paper"], help="RoBERTa and SigLIP 2 (the default), or BERT and ResNet"
+        "--trials", type=_whole(1, 5), default=3, metavar="N", help="learning rates to try (default: 3)"
     )
-    parser.add_argument("--seed", type=_seed, default=0, metavar="N")
+    parser.add_argument("--noise-seeds", type=_whole(0, 100), default=5, metavar="N", help="default: 5; 0 for no noise")
+    _reading(parser)
 
 
 def _splits(parser: argparse.ArgumentParser) -> None:
@@ -102,6 +137,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text")
     parser.add_argument("--image", type=Path, metavar="FILE")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet")
+    parser.add_argument("--ray", metavar="ADDRESS", help="predict DATA on this Ray cluster, and write Parquet")
     _reading(parser)
 
 
@@ -120,9 +156,10 @@ COMMANDS = {
     "app": ("open the app in a browser (the default)", [_app, _model, _splits]),
     "predict": ("answer one post, or a table of posts", [_predict, _model, _json]),
     "polarity": ("count where text and picture labels disagree", [_data, _json]),
-    "train": ("train and calibrate a model", [_data, _new_model, _recipe, _splits]),
+    "train": ("train and calibrate a model", [_data, _new_model, _recipe, _splits, _resume]),
     "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
     "evaluate": ("score a model on labelled posts", [_data, _model, _splits, _evaluate, _recipe, _json]),
+    "reproduce": ("write the paper's tables and figures, with every baseline", [_reproduce, _splits, _training]),
     "methods": ("list the methods", [_json]),
     "download": ("fetch the encoders, for use offline", [_model]),
     "cache": ("show or clear the cached features", [_cache]),

@@ -7,16 +7,27 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import platformdirs
 
 from .errors import DubioError
+from .migrations import MIGRATIONS
 
 ROOT = Path(__file__).resolve().parents[1]
 ASSETS = ROOT / "assets"
 
-FORMAT_VERSIONS = {"model": 1, "run": 1, "notes": 1, "sources": 1, "counts": 1, "cache": 1}
+FORMAT_VERSIONS = {
+    "model": 2,
+    "checkpoint": 1,
+    "run": 1,
+    "results": 1,
+    "training": 1,
+    "notes": 1,
+    "sources": 1,
+    "counts": 1,
+    "cache": 1,
+}
 
 
 def data_home() -> Path:
@@ -44,18 +55,26 @@ def _draft_of(path: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write_through(path: Path, data: bytes) -> None:
+@contextmanager
+def _written_through(path: Path) -> Iterator[BinaryIO]:
     with path.open("wb") as file:
-        file.write(data)
+        yield file
         file.flush()
         os.fsync(file.fileno())
 
 
-def write_file(path: Path, data: bytes) -> None:
-    """Replace `path` with `data`. After a kill or a full disk, the earlier file is still whole."""
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` once it is whole. After a kill or a full disk, the earlier one is still there."""
     with _draft_of(path) as draft:
-        _write_through(draft, data)
+        with _written_through(draft) as file:
+            yield file
         draft.replace(path)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with writing(path) as file:
+        file.write(data)
 
 
 def require_free(folder: Path) -> None:
@@ -70,7 +89,8 @@ def write_folder(folder: Path, files: dict[str, bytes]) -> None:
     with _draft_of(folder) as draft:
         draft.mkdir()
         for name, data in files.items():
-            _write_through(draft / name, data)
+            with _written_through(draft / name) as file:
+                file.write(data)
         if folder.exists():
             folder.rmdir()  # Windows does not rename onto an empty folder
         draft.rename(folder)
@@ -96,6 +116,8 @@ def parse_record(kind: str, data: bytes, origin: Path) -> dict[str, Any]:
             f"{origin} was saved by a newer dubio ({kind} format {version}; this release reads "
             f"up to {FORMAT_VERSIONS[kind]}). Upgrade dubio to open it."
         )
+    for old in range(max(1, version), FORMAT_VERSIONS[kind]):
+        MIGRATIONS[kind, old](record)
     return record
 
 

@@ -1,7 +1,7 @@
 """Rebuild assets/: python -m scripts.build_assets DATA [STEP ...]
 
-DATA is a folder with MVSA_Single, MVSA_Multiple and splits/single. The steps are pictures, models, results and
-noise, and all of them run by default.
+DATA is a folder with MVSA_Single, MVSA_Multiple and splits. The steps pictures, models, results and noise run by
+default; adapter and phrases on request. For the step reproduction, DATA is the folder that `dubio reproduce` wrote.
 """
 
 import argparse
@@ -25,12 +25,20 @@ from core.evaluation.evaluate import Evaluation
 from core.evaluation.robustness import NoiseStudy
 from core.evaluation.runs import Run, RunStore
 from core.models.catalog import RESEEDED, SHIPPED, model_folder
+from core.models.encoders.picture import PHRASE_VECTORS
+from core.models.encoders.text import ADAPTER, REHEARSAL
 from core.progress import Progress
+from core.reproduction.results import FILE, Results
 from core.storage import ASSETS, write_file
-from core.training.trainer import Recipe, train
+from core.training.recipe import Recipe
+from core.training.trainer import train
 from core.workspace import shipped
 
 from . import drawings
+from .adapter.learning import learn, rehearsal
+from .adapter.lessons import lessons
+from .phrases import phrase_vectors
+from .study import ship
 
 RECIPES = {name: Recipe(name) for name in SHIPPED} | {RESEEDED: Recipe("ulf", seed=1)}
 PHOTOS = {
@@ -95,12 +103,27 @@ def noise(data: Path, progress: Progress) -> None:
     write_file(shipped.RESULTS / "noise.csv", pd.concat(tables).round(4).to_csv(index=False).encode())
 
 
-STEPS = {step.__name__: step for step in (pictures, models, results, noise)}
+def adapter(data: Path, progress: Progress) -> None:
+    rng = np.random.default_rng(0)
+    write_file(ADAPTER, learn(lessons(data, rng), rng, progress))
+    write_file(REHEARSAL, rehearsal())
+
+
+def phrases(data: Path, progress: Progress) -> None:
+    write_file(PHRASE_VECTORS, phrase_vectors())
+
+
+def reproduction(study: Path, progress: Progress) -> None:
+    ship(Results.load(study / FILE))
+
+
+USUAL = (pictures, models, results, noise)
+STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, reproduction)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("steps", nargs="*", default=list(STEPS), metavar="STEP")
+    parser.add_argument("steps", nargs="*", default=[step.__name__ for step in USUAL], metavar="STEP")
     options = parser.parse_args()
     with terminal_progress() as report:
         for step in options.steps:

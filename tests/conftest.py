@@ -7,8 +7,7 @@ import pytest
 from hypothesis import settings
 
 from core.cli import main
-from core.models import encoders
-from tests.support import TINY_ENCODERS, TINY_PAIR, make_posts
+from tests.support import make_posts, use_tiny_encoders
 
 settings.register_profile("seeded", deadline=None, derandomize=True, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -26,9 +25,7 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def tiny(monkeypatch):
     """Training uses the tiny encoders."""
-    for name, encoder in TINY_ENCODERS.items():
-        monkeypatch.setitem(encoders.ENCODERS, name, encoder)
-    monkeypatch.setitem(encoders.ENCODER_PAIRS, "default", TINY_PAIR)
+    use_tiny_encoders(monkeypatch.setitem)
 
 
 @pytest.fixture

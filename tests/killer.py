@@ -17,18 +17,16 @@ import torch
 from core import Layout, Predictor, read_posts
 from core.cli import main
 from core.evaluation.runs import Run
-from core.models import encoders
 from core.models.cache import FeatureCache
 from core.storage import data_home
 from core.workspace.notes import Notebook
 from core.workspace.sources import Source, Sources
-from tests.support import TINY_ENCODERS, TINY_PAIR
+from tests.support import use_tiny_encoders
 
 KILLS = 20
 
 torch.set_num_threads(1)  # thread pools do not survive a fork
-encoders.ENCODERS.update(TINY_ENCODERS)
-encoders.ENCODER_PAIRS["default"] = TINY_PAIR
+use_tiny_encoders()
 table, folder = map(Path, sys.argv[1:])
 dataset, out, model = read_posts(table), folder / "out.csv", folder / "model"
 notebook, sources = Notebook.of(data_home(), "posts", dataset), Sources(data_home())

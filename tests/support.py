@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 import zlib
 from pathlib import Path
 
@@ -10,7 +11,10 @@ import pytest
 import torch
 from PIL import Image
 
-from core.models.encoders import Encoder, TextEncoder
+from core.data.lexicon import phrases
+from core.models import encoders
+from core.models.encoders import Encoder, Outputs, TextEncoder
+from core.models.hardware import Hardware
 from core.models.hub import Checkpoint
 from core.words import LABEL_RULE, LABELS
 
@@ -68,17 +72,27 @@ class TinyText(TextEncoder):
         return False
 
     def _load(self, folder):
-        return torch.nn.Identity()
+        return identity(self.width)
 
-    def _states(self, network, ids, mask):
-        raise NotImplementedError
-
-    def _run(self, network, items, tokens):
+    def run(self, network, items):
         def vector(word):
             return np.random.default_rng(zlib.crc32(word.encode())).normal(size=self.width)
 
-        states = [torch.tensor(np.array([vector(word) for word in text.split()])) for text in items]
-        return states if tokens else [each.mean(0) for each in states]
+        states = [network(torch.tensor(np.array([*map(vector, text.split() or [""])])).float()) for text in items]
+        return Outputs([each.mean(0) for each in states], states)
+
+
+class TinyWords(TinyText):
+    """As the word pieces, with the sentence number last. The second word ends the first sentence."""
+
+    recipe = 2
+    token_width = TinyText.width + 1
+
+    def run(self, network, items):
+        outputs = super().run(network, items)
+        return Outputs(
+            outputs.pooled, [torch.cat([own, torch.arange(len(own))[:, None] > 1], 1) for own in outputs.tokens]
+        )
 
 
 class TinyPicture(Encoder):
@@ -89,12 +103,53 @@ class TinyPicture(Encoder):
     width, token_width = 12, 3
 
     def _load(self, folder):
-        return torch.nn.Identity()
+        return identity(self.token_width)
 
-    def _run(self, network, items, tokens):
-        regions = [torch.tensor(np.array(picture.resize((2, 2))) / 255).reshape(4, 3) for picture in items]
-        return regions if tokens else [each.flatten() for each in regions]
+    def run(self, network, items):
+        regions = network(
+            torch.tensor(np.array([picture.resize((2, 2)) for picture in items]) / 255).float().flatten(1, 2)
+        )
+        return Outputs(regions.flatten(1), regions)
+
+    def phrase_vectors(self, kind):
+        directions = torch.randn(len(phrases()[kind]), self.width, generator=torch.Generator().manual_seed(0))
+        return torch.nn.functional.normalize(directions - directions.mean(1, keepdim=True))
 
 
-TINY_ENCODERS = {"tiny-text": TinyText, "tiny-picture": TinyPicture}
+def identity(width):
+    """A layer that changes nothing until it is fine-tuned."""
+    layer = torch.nn.Linear(width, width, bias=False)
+    torch.nn.init.eye_(layer.weight)
+    return layer
+
+
+def use_tiny_encoders(put=dict.__setitem__):
+    """In place of every pair and stand-in. `put` is monkeypatch.setitem in a test."""
+    stand_ins = {"wordpieces": TinyWords, "roberta": TinyText, "siglip2": TinyPicture, "dinov2": TinyPicture}
+    for name, encoder in ({"tiny-text": TinyText, "tiny-picture": TinyPicture} | stand_ins).items():
+        put(encoders._shared, name, encoder(Hardware("cpu")))
+    for pair in encoders.ENCODER_PAIRS:
+        put(encoders.ENCODER_PAIRS, pair, TINY_PAIR)
+
+
+TINY_DUBIO = (
+    sys.executable,
+    "-c",
+    "import sys, tests.support, core.cli; tests.support.use_tiny_encoders(); sys.exit(core.cli.main())",
+)
 TINY_PAIR = {"text": "tiny-text", "image": "tiny-picture"}
+
+
+def make_archive(folder, annotators):
+    """The posts of `make_posts` in MVSA's official layout. Any third annotator votes neutral."""
+    (folder / "data").mkdir(parents=True)
+    lines = ["ID" + "\ttext,image" * annotators]
+    with make_posts(folder / "data").open() as table:
+        for number, row in enumerate(csv.DictReader(table)):
+            (folder / "data" / f"{number}.txt").write_text(row["text"])
+            (folder / "data" / row["image"]).rename(folder / "data" / f"{number}.jpg")
+            votes = [f"{row['text_label']},{row['image_label']}"] * 2 + ["neutral,neutral"]
+            lines.append("\t".join([str(number), *votes[:annotators]]))
+    (folder / "data" / "posts.csv").unlink()
+    (folder / "labelResultAll.txt").write_text("\r\n".join(lines))
+    return folder

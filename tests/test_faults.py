@@ -45,15 +45,15 @@ def test_a_full_disk_leaves_the_earlier_data_whole(dubio, model, table, tmp_path
 
 def test_a_rerun_goes_on_from_what_was_done(dubio, model, table, monkeypatch):
     Predictor.load(model).cache.clear()
-    calls, run = [], TinyPicture._run
+    calls, run = [], TinyPicture.run
 
-    def interrupted_once(self, network, items, tokens):
+    def interrupted_once(self, network, items):
         calls.append(len(items))
         if len(calls) == 11:
             raise KeyboardInterrupt
-        return run(self, network, items, tokens)
+        return run(self, network, items)
 
-    monkeypatch.setattr(TinyPicture, "_run", interrupted_once)
+    monkeypatch.setattr(TinyPicture, "run", interrupted_once)
     monkeypatch.setattr("core.models.features.PICTURES", dict.fromkeys(["cpu", "cuda", "mps"], 4))
     assert dubio("predict", table, "--model", model).status == 130
     assert len(dubio("predict", table, "--model", model, "--json").lines) == 84

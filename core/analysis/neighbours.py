@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from ..data.dataset import Dataset
 from ..data.posts import Post
 from ..models.batch import Batch
-from ..models.features import encode_posts
+from ..models.features import View, encode_posts
 from ..models.predictor import Predictor
 from ..progress import Progress, silent
 
 
 def _embed(predictor: Predictor, posts: list[Post], progress: Progress = silent) -> Batch:
-    views = {name: view for name, view in predictor.model.method.views.items() if not view.tokens}
+    views = {name: View(view.encoder) for name, view in predictor.model.method.views.items()}
     return Batch.collate(encode_posts(posts, views, predictor.cache, progress), views, range(len(posts)))
 
 

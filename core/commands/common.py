@@ -14,7 +14,7 @@ from ..errors import DubioError
 from ..progress import Progress
 
 if TYPE_CHECKING:
-    from ..training.trainer import Recipe
+    from ..training.recipe import Recipe
 
 SHOWN_FAILURES = 10
 
@@ -33,9 +33,9 @@ def layout_of(options: Namespace) -> Layout:
 
 
 def recipe_of(options: Namespace) -> "Recipe":
-    from ..training.trainer import Recipe  # imports torch
+    from ..training.recipe import Recipe  # imports torch
 
-    return Recipe(options.method or Recipe.method, options.encoders or Recipe.encoders, options.seed)
+    return Recipe(options.method or Recipe.method, options.encoders, options.seed, dict(options.set), options.preset)
 
 
 def read_data(options: Namespace, labels: bool = True, content: bool = True) -> Dataset:
@@ -59,15 +59,15 @@ def report_unlabelled(dataset: Dataset) -> None:
         say(f"Left out for want of a post label: {', '.join(reasons)}.".replace("_", " "))
 
 
-def report_failures(failures: Mapping[Any, str]) -> int:
-    """Name the posts that could not be read, and return the exit status."""
-    if failures:
-        say(f"{len(failures):,} post(s) could not be read:")
+def report_failures(failures: Mapping[Any, str], count: int = 0) -> int:
+    """Name the posts that could not be read, of which there may be `count`, and return the exit status."""
+    if count := count or len(failures):
+        say(f"{count:,} post(s) could not be read:")
         for key, error in list(failures.items())[:SHOWN_FAILURES]:
             say(f"  {key}: {error}")
-        if len(failures) > SHOWN_FAILURES:
+        if count > SHOWN_FAILURES:
             say("  ... `dubio predict DATA --json` gives the cause for each.")
-    return 1 if failures else 0
+    return 1 if count else 0
 
 
 @contextmanager

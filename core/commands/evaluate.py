@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from ..data.noise import Noise
-from ..data.splits import read_splits
+from ..data.splits import read_splits, with_split_texts
 from ..errors import DubioError
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.metrics import decimal, percent
@@ -17,8 +17,10 @@ from .common import read_data, recipe_of, report_failures, report_unlabelled, sa
 def _check(options: Namespace) -> None:
     if options.folds is not None and (options.model or options.splits or options.noise):
         raise DubioError("--folds trains its own models on clean posts, so it takes no --model, --splits or --noise.")
-    if options.folds is None and (options.method or options.encoders):
-        raise DubioError("--method and --encoders go with --folds. To score a trained model, give --model.")
+    if options.folds is None and (options.method or options.encoders or options.preset or options.set):
+        raise DubioError(
+            "--method, --encoders, --preset and --set go with --folds. To score a trained model, give --model."
+        )
     if (options.noise is None) != (options.epsilon is None):
         raise DubioError("--noise and --epsilon go together.")
     if options.wrap and options.noise != "gaussian":
@@ -29,7 +31,7 @@ def _check(options: Namespace) -> None:
 def run(options: Namespace) -> int:
     _check(options)
     noise = Noise(options.noise, options.epsilon, options.seed, options.wrap) if options.noise else None
-    dataset = read_data(options)
+    dataset = with_split_texts(read_data(options), options.splits)
     dataset.require_content()
     if options.splits:
         dataset = dataset.where(read_splits(options.splits, dataset) == "test")

@@ -8,12 +8,14 @@ from ..models.methods import all_methods
 
 def run(options: Namespace) -> int:
     methods = [
-        {"name": name, "summary": method.summary, "uncertainty": method.fused_uncertainty}
+        {"name": name, "summary": method.summary, "uncertainty": method.fused_uncertainty, "caveat": method.caveat}
         for name, method in all_methods().items()
     ]
     if options.json:
         print(json.dumps(methods))
     else:
         for method in methods:
-            print(f"{method['name']:<13}{method['summary']}\n{'':<13}Fused uncertainty: {method['uncertainty']}")
+            lines = [method["summary"], f"Fused uncertainty: {method['uncertainty']}"]
+            lines += [f"Caveat: {method['caveat']}"] * bool(method["caveat"])
+            print(f"{method['name']:<15}" + f"\n{'':<15}".join(lines))
     return 0

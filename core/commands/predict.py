@@ -2,20 +2,26 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from ..data.exports import WRITERS, writer_for
+from ..bulk.cluster import answer_on_ray, require_ray
+from ..bulk.pieces import PIECE, Answered, Pieces, Unfinished
+from ..data.dataset import Dataset, posts_of
+from ..data.exports import WRITERS, require_excel_fit, writer_for
 from ..data.files import Folder
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..errors import DubioError
-from ..models.catalog import DEFAULT, model_folder, read_card
+from ..models.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
 from ..models.prediction import Prediction, predictions_in, with_content
-from ..storage import write_file
+from ..progress import Progress, part_of
+from ..storage import writing
 from ..words import SPOKEN
-from .common import printable, read_data, report_failures, say, terminal_progress
+from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, terminal_progress
 
 
 def run(options: Namespace) -> int:
@@ -24,71 +30,115 @@ def run(options: Namespace) -> int:
         raise DubioError("Give DATA, or --text and --image, but not both.")
     if single and not (options.text or "").strip() and options.image is None:
         raise DubioError("There is no text and no picture. Give --text, --image or a table of posts.")
-    read_card(options.model or DEFAULT)
-    posts, content, inputs = _single(options) if single else _many(options)
-    if options.out:
-        _check_output(options.out, [*inputs, *model_folder(options.model or DEFAULT).iterdir()])
-
-    from ..models.predictor import Predictor  # torch is slow to import, and refusals should be quick
-
-    predictor = Predictor.load(options.model or DEFAULT)
-    tables, failures, cut = [], {}, 0
-    with terminal_progress() as progress:
-        for table in predictor.tables(posts, progress):
-            for prediction in predictions_in(table):
-                if prediction.error and single:
-                    raise DubioError(prediction.error)
-                if prediction.error:
-                    failures[f"post {prediction.id}"] = prediction.error
-                cut += prediction.truncated
-                if options.json:
-                    print(json.dumps(prediction.to_dict()))
-                elif single:
-                    print(_in_full(prediction, predictor.explain(prediction)))
-                elif not options.out:
-                    print(_one_line(prediction))
-            if options.out:
-                tables.append(table)
-    if options.out:
-        write_file(options.out, _file(pd.concat(tables, ignore_index=True), content, options.out))
-        say(f"Saved {len(posts):,} prediction(s) to {options.out}.")
-    if cut:
-        say(f"{cut:,} text(s) were too long for the encoder, which read only the start.")
-    return report_failures(failures)
+    if options.ray and (single or not options.out or options.out.suffix.lower() != ".parquet"):
+        raise DubioError("--ray needs DATA, and --out with a file name that ends in .parquet.")
+    options.model = options.model or DEFAULT
+    read_card(options.model)
+    return _one(options) if single else _many(options)
 
 
-def _single(options: Namespace) -> tuple[list[Post], pd.DataFrame, list[Path | None]]:
-    text = whole(options.text or "")
-    post = Post("1", text, Picture.of(options.image) if options.image else None)
+def _one(options: Namespace) -> int:
+    post = Post("1", whole(options.text or ""), Picture.of(options.image) if options.image else None)
     post.check()
     if post.image:
         post.image.open()
-    return [post], pd.DataFrame({"text": [text], "image": [str(options.image or "")]}), [options.image]
+    _check_output(options, [options.image])
+
+    from ..models.predictor import Predictor  # torch is slow to import, and refusals should be quick
+
+    predictor = Predictor.load(options.model)
+    with terminal_progress() as progress:
+        table = predictor.table([post], progress)
+    prediction = next(predictions_in(table))
+    if prediction.error:
+        raise DubioError(prediction.error)
+    print(json.dumps(prediction.to_dict()) if options.json else _in_full(prediction, predictor.explain(prediction)))
+    if options.out:
+        _save([(table, pd.DataFrame({"text": [post.text], "image": [str(options.image or "")]}))], options.out)
+    if prediction.truncated:
+        say("The text was too long for the encoder, which read only the start.")
+    return 0
 
 
-def _many(options: Namespace) -> tuple[list[Post], pd.DataFrame, list[Path | None]]:
+def _many(options: Namespace) -> int:
+    """Only a piece or two of posts and answers are in memory at a time."""
+    if options.ray:
+        require_ray()
     dataset = read_data(options, labels=False)
     dataset.require_content()
-    inputs = [options.data, dataset.table_path]
-    if options.out and options.out.exists() and isinstance(dataset.files, Folder):
-        inputs += [dataset.files.locate(name) for name in dataset.frame["image"].tolist() if name]
-    return dataset.posts(), dataset.frame.reset_index(drop=True), inputs
+    _check_output(options, _inputs(options.data, dataset))
+    if options.out and options.out.suffix.lower() == ".xlsx":
+        require_excel_fit(dataset.frame[["text"]])
+    pieces = Pieces(dataset)
+    with terminal_progress() as progress:
+        answer = partial(_answer, options, pieces, progress)
+        if not options.out:
+            return _show((table for _, table in answer(range(len(pieces)))), options, len(dataset), progress)
+        with Unfinished.beside(options.out, model_digest(options.model), dataset.digest) as unfinished:
+            if done := len(pieces) - len(unfinished.missing(len(pieces))):
+                say(f"Going on: {done:,} of {len(pieces):,} pieces are answered already.")
+            status = _show(unfinished.in_order(len(pieces), answer), options, len(dataset), progress)
+            _save(((unfinished.read(number), pieces.content(number)) for number in range(len(pieces))), options.out)
+    say(f"Saved {len(dataset):,} prediction(s) to {options.out}.")
+    return status
 
 
-def _check_output(out: Path, inputs: list[Path | None]) -> None:
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise DubioError(f"{out} is an input file. Choose another name for --out.")
+def _show(tables: Iterable[pd.DataFrame], options: Namespace, total: int, progress: Progress) -> int:
+    failures, done, failed, cut = dict[str, str](), 0, 0, 0
+    for table in tables:
+        errors = table[table["error"].notna()]
+        if len(failures) < SHOWN_FAILURES:
+            failures |= zip("post " + errors["id"], errors["error"], strict=True)
+        done, failed, cut = done + len(table), failed + len(errors), cut + table["truncated"].sum()
+        for prediction in predictions_in(table) if options.json or not options.out else ():
+            print(json.dumps(prediction.to_dict()) if options.json else _one_line(prediction))
+        progress("Predicting", done, total)
+    if cut:
+        say(f"{cut:,} text(s) were too long for the encoder, which read only the start.")
+    return report_failures(failures, failed)
+
+
+def _answer(options: Namespace, pieces: Pieces, progress: Progress, numbers: Sequence[int]) -> Answered:
+    if options.ray:
+        model = options.model if options.model in SHIPPED else str(model_folder(options.model).resolve())
+        yield from answer_on_ray(options.ray, model, pieces, numbers)
+        return
+
+    from ..models.predictor import Predictor
+
+    predictor, dataset = Predictor.load(options.model), pieces.dataset
+    for number in numbers:
+        posts = posts_of(pieces.content(number), dataset.files)
+        yield number, predictor.table(posts, part_of(progress, "Predicting", number * PIECE, len(posts), len(dataset)))
+
+
+def _inputs(data: Path, dataset: Dataset) -> Iterator[Path | None]:
+    yield from (data, dataset.table_path)
+    if isinstance(dataset.files, Folder):
+        yield from map(dataset.files.locate, filter(None, dataset.frame["image"]))
+
+
+def _check_output(options: Namespace, inputs: Iterable[Path | None]) -> None:
+    if (out := options.out) is None:
+        return
+    for paths in (model_folder(options.model).iterdir(), inputs) if out.exists() else ():
+        if any(path and path.exists() and out.samefile(path) for path in paths):
+            raise DubioError(f"{out} is an input file. Choose another name for --out.")
     if out.is_dir():
         raise DubioError(f"{out} is a folder. Give --out a file name ending in one of {', '.join(WRITERS)}.")
     writer_for(out)
 
 
-def _file(table: pd.DataFrame, content: pd.DataFrame, out: Path) -> bytes:
+def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame]], out: Path) -> None:
     """JSON files hold the records of `--json`. The other formats get one flat row per post."""
-    if out.suffix.lower() in (".json", ".jsonl"):
-        records = pd.DataFrame([prediction.to_dict() for prediction in predictions_in(table)])
-        return writer_for(out)(records.assign(input_text=content["text"], input_image=content["image"]))
-    return writer_for(out)(with_content(table, content))
+
+    def records(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
+        nested = pd.DataFrame([prediction.to_dict() for prediction in predictions_in(table)])
+        return nested.assign(input_text=content["text"], input_image=content["image"])
+
+    shape = records if out.suffix.lower() in (".json", ".jsonl") else with_content
+    with writing(out) as file:
+        writer_for(out)((shape(*piece) for piece in pieces), file)
 
 
 def _one_line(prediction: Prediction) -> str:

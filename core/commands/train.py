@@ -1,31 +1,59 @@
 """`dubio train`."""
 
+import os
 from argparse import Namespace
 
-from ..data.splits import read_splits
+from ..data.splits import read_splits, with_split_texts
+from ..errors import DubioError
 from ..evaluation.metrics import percent
+from ..models.settings import Settings
 from ..storage import require_free
-from .common import read_data, recipe_of, report_failures, report_unlabelled, selected, terminal_progress
+from ..training.checkpoints import Checkpoint
+from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
 
 
 def run(options: Namespace) -> int:
     require_free(options.out)
-    whole = read_data(options)
+    Settings().changed(dict(options.set))
+    whole = with_split_texts(read_data(options), options.splits)
     whole.require_content()
     whole.require_labels()
     parts = read_splits(options.splits, whole) if options.splits else None
-    dataset = selected(whole, options)
+    dataset, checkpoint = selected(whole, options), _checkpoint(options)
 
     from ..training.trainer import train
 
     recipe = recipe_of(options)
     with terminal_progress() as progress:
-        model, failures = train(dataset, recipe, parts, progress)
+        model, failures = train(dataset, recipe, parts, progress, checkpoint)
+    if int(os.environ.get("RANK", 0)):  # of the processes that `accelerate launch` starts, the first one saves
+        return 0
     model.save(options.out)
+    checkpoint.discard()
     report_unlabelled(dataset if parts is None else dataset.where(parts[dataset.frame.index] != ""))
-    history = model.history
+    if model.history["encoders"] != recipe.pair:
+        say("The text adapter has learned from these texts, so it was left out.")
     print(
-        f"Saved {recipe.method} to {options.out}: trained on {history['train_posts']:,} posts and calibrated on "
-        f"{history['dev_posts']:,}, of which {percent(history['epochs'][-1]['dev_accuracy'])} were answered rightly."
+        f"Saved {recipe.method} to {options.out}: trained on {model.history['train_posts']:,} posts and calibrated on "
+        f"{model.history['dev_posts']:,}, of which {percent(model.dev_accuracy)} were answered rightly."
     )
     return report_failures(failures)
+
+
+def _checkpoint(options: Namespace) -> Checkpoint:
+    """Without --resume, training starts again, unless that would throw away hours of fine-tuning."""
+    checkpoint = Checkpoint.beside(options.out)
+    standing = checkpoint.standing()
+    if options.resume:
+        say(
+            f"Going on after {standing.updates:,} update(s)."
+            if standing
+            else "There is no checkpoint yet, so training starts."
+        )
+    elif standing and standing.identity["settings"]["fine_tune"]:
+        raise DubioError(
+            f"{checkpoint.path} holds stopped fine-tuning. Add --resume to go on, or delete it to start again."
+        )
+    else:
+        checkpoint.discard()
+    return checkpoint

@@ -112,14 +112,7 @@ class Dataset:
 
     def posts(self, keys: "pd.Index | list[str] | None" = None) -> list["Post"]:
         """All posts in order, or those with the given keys."""
-        from .posts import Picture, Post  # Pillow is slow to import, and labels do not need it
-
-        rows = self.frame if keys is None else self.frame.loc[keys]
-        columns = (rows[name].tolist() for name in ("id", "text", "image", "error"))
-        return [
-            Post(id, text, Picture(image, partial(self._picture, image)) if image else None, error or None)
-            for id, text, image, error in zip(*columns, strict=True)
-        ]
+        return posts_of(self.frame if keys is None else self.frame.loc[keys], self.files)
 
     def describe_labels(self, key: str) -> str:
         """Such as "positive (text neutral, picture positive)", or "" for a post with no label at all."""
@@ -132,12 +125,6 @@ class Dataset:
         whole = str(label) if pd.notna(label) else "" if dropped == "no_label" else str(dropped).replace("_", " ")
         return f"{whole} ({parts})" if whole and parts else whole or parts
 
-    def _picture(self, name: str) -> bytes:
-        if name.lower().startswith(("http://", "https://")):
-            raise DubioError(f"The picture {name} is a link, and dubio downloads none. Save it and give its path.")
-        assert self.files is not None
-        return self.files.read(name, PICTURE_BYTES)
-
     @cached_property
     def digest(self) -> str:
         """Changes when any text, label or picture does, so that a saved run is never shown for other posts."""
@@ -148,6 +135,24 @@ class Dataset:
         """Changes when a picture or a text file does."""
         names = filter(None, [*self.frame["image"].tolist(), *(self.text_files if texts else ())])
         return hashlib.sha256(" ".join(map(self.files.stamp, names) if self.files else ()).encode()).digest()
+
+
+def posts_of(rows: pd.DataFrame, files: Files | None) -> list["Post"]:
+    """From rows of a data set's frame."""
+    from .posts import Picture, Post  # Pillow is slow to import, and labels do not need it
+
+    columns = (rows[name].tolist() for name in ("id", "text", "image", "error"))
+    return [
+        Post(id, text, Picture(image, partial(_picture, files, image)) if image else None, error or None)
+        for id, text, image, error in zip(*columns, strict=True)
+    ]
+
+
+def _picture(files: Files | None, name: str) -> bytes:
+    if name.lower().startswith(("http://", "https://")):
+        raise DubioError(f"The picture {name} is a link, and dubio downloads none. Save it and give its path.")
+    assert files is not None
+    return files.read(name, PICTURE_BYTES)
 
 
 def _lone(content: pd.DataFrame) -> Codes:

@@ -1,30 +1,37 @@
-"""Tables out. A text stays text in a spreadsheet, and exact in JSON and Parquet."""
+"""Tables out, a piece at a time. A text stays text in a spreadsheet, and exact in JSON and Parquet."""
 
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import pandas as pd
 
 from ..errors import DubioError
 
 EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767
+PIECES_PER_ROW_GROUP = 32
+
+# Writes pieces of one table, of which there is at least one, to a file.
+Writer = Callable[[Iterable[pd.DataFrame], BinaryIO], None]
 
 
 def _text_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if table[name].dtype.kind == "O"]
 
 
-def csv_bytes(table: pd.DataFrame, separator: str = ",") -> bytes:
+def _write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO, separator: str = ",") -> None:
     """With a byte-order mark for Excel, and an apostrophe before a cell that it would run as a formula."""
-    guarded = {
-        name: table[name].astype("string").str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
-        for name in _text_columns(table)
-    }
-    text = table.assign(**guarded).to_csv(index=False, sep=separator, lineterminator="\r\n")
-    return text.encode("utf-8-sig")
+    for number, table in enumerate(pieces):
+        guarded = {
+            name: table[name].astype("string").str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
+            for name in _text_columns(table)
+        }
+        text = table.assign(**guarded).to_csv(index=False, header=not number, sep=separator, lineterminator="\r\n")
+        file.write(text.encode("utf-8" if number else "utf-8-sig"))
 
 
 def fits_excel(table: pd.DataFrame) -> bool:
@@ -32,35 +39,70 @@ def fits_excel(table: pd.DataFrame) -> bool:
     return len(table) <= EXCEL_ROWS and not too_long
 
 
-def _excel_bytes(table: pd.DataFrame) -> bytes:
+def require_excel_fit(table: pd.DataFrame) -> None:
     if not fits_excel(table):
         raise DubioError(
             f"Excel holds {EXCEL_ROWS:,} rows and {EXCEL_CELL:,} characters in a cell. Save as CSV or Parquet."
         )
-    with pd.ExcelWriter(buffer := io.BytesIO(), engine="xlsxwriter") as writer:
-        sheet = writer.book.add_worksheet("posts")
+
+
+def _records(pieces: Iterable[pd.DataFrame]) -> Iterator[dict[Any, Any]]:
+    for table in pieces:
+        yield from table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _write_excel(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(file, {"constant_memory": True}) as book:
+        sheet, row = book.add_worksheet("posts"), 0
         # By default, a string that looks like a formula or a link becomes one.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
-        table.to_excel(writer, sheet_name="posts", index=False)
-    return buffer.getvalue()
+        for number, table in enumerate(pieces):
+            require_excel_fit(table)
+            for cells in chain([] if number else [table.columns], map(dict.values, _records([table]))):
+                sheet.write_row(row, 0, cells)
+                row += 1
 
 
-def _records(table: pd.DataFrame) -> list[str]:
-    plain = table.astype(object).where(table.notna(), None)
-    return [json.dumps(record, ensure_ascii=False) for record in plain.to_dict("records")]
+def _json(record: dict[Any, Any]) -> bytes:
+    return json.dumps(record, ensure_ascii=False).encode()
 
 
-WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    ".csv": csv_bytes,
-    ".tsv": partial(csv_bytes, separator="\t"),
-    ".xlsx": _excel_bytes,
-    ".json": lambda table: ("[" + ",\n".join(_records(table)) + "]\n").encode(),
-    ".jsonl": lambda table: "".join(line + "\n" for line in _records(table)).encode(),
-    ".parquet": lambda table: table.to_parquet(index=False),
+def _write_json(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    file.write(b"[")
+    file.writelines(b",\n" * bool(number) + _json(record) for number, record in enumerate(_records(pieces)))
+    file.write(b"]\n")
+
+
+def _write_parquet(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    tables = (pa.Table.from_pandas(table, preserve_index=False) for table in pieces)
+    group = [next(tables)]
+    with pq.ParquetWriter(file, group[0].schema) as writer:
+        while group := [*group, *islice(tables, PIECES_PER_ROW_GROUP)]:
+            writer.write_table(pa.concat_tables(group))
+            group = []
+
+
+WRITERS: dict[str, Writer] = {
+    ".csv": _write_csv,
+    ".tsv": partial(_write_csv, separator="\t"),
+    ".xlsx": _write_excel,
+    ".json": _write_json,
+    ".jsonl": lambda pieces, file: file.writelines(_json(record) + b"\n" for record in _records(pieces)),
+    ".parquet": _write_parquet,
 }
 
 
-def writer_for(path: Path) -> Callable[[pd.DataFrame], bytes]:
+def writer_for(path: Path) -> Writer:
     if path.suffix.lower() not in WRITERS:
         raise DubioError(f"Cannot tell the format of {path}. End its name with one of {', '.join(WRITERS)}.")
     return WRITERS[path.suffix.lower()]
+
+
+def file_bytes(table: pd.DataFrame, ending: str = ".csv") -> bytes:
+    WRITERS[ending]([table], buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -175,6 +175,10 @@ class Archive(Files):
         check_size(f"Unpacked, {path.name}", sum(member.file_size for member in archive.infolist()), ZIP_BYTES)
         return cls(archive)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process opens the zip for itself."""
+        return _reopened, (Path(str(self.archive.filename)).resolve(), self.base), {"_shared": self._shared}
+
     @cached_property
     def _members(self) -> dict[tuple[str, ...], zipfile.ZipInfo]:
         listed = {_parts(_member_name(member)): member for member in self.archive.infolist() if not member.is_dir()}
@@ -225,3 +229,7 @@ class Archive(Files):
 
     def beside(self, name: str) -> "Archive":
         return Archive(self.archive, self.base + _parts(name)[:-1])
+
+
+def _reopened(path: Path, base: tuple[str, ...]) -> Archive:
+    return Archive(Archive.open(path).archive, base)

@@ -1,6 +1,7 @@
 """Which posts train, which calibrate and which test."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,30 +20,42 @@ PARTS = ("train", "dev", "test")
 OTHER_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
 
 
-def _ids_in(path: Path) -> list[str]:
+def _records_in(path: Path) -> tuple[list[str], list[str]]:
+    """The ids, and the texts if there are any."""
     table = read_table(read_file(path, TABLE_BYTES), path.name, Layout())
-    position = Layout().positions(table.header, ["id"]).get("id")
-    if position is None:
+    positions = Layout().positions(table.header, ["id"])
+    if "id" not in positions:
         raise DubioError(f"The records of {path} have no id.")
-    return read_ids(table, position)
+    return read_ids(table, positions["id"]), table.column(table.header.index("text")) if "text" in table.header else []
 
 
-def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
-    """The part of each post of `dataset`, or "" where the files name none."""
+def _split_files(folder: Path) -> Iterator[tuple[str, Path]]:
     if not folder.is_dir():
         raise DubioError(f"The splits folder {folder} does not exist.")
     tables = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in READERS]
-    part_of: dict[str, str] = {}
-    known = set(dataset.frame["id"].tolist())
     for part in PARTS:
         paths = [path for path in tables if OTHER_NAMES.get(stem := path.stem.lower(), stem) == part]
         if len(paths) != 1:
             raise DubioError(f"{folder} needs one {part} file (.json, .jsonl or .csv), and has {len(paths)}.")
-        ids = _ids_in(paths[0])
+        yield part, paths[0]
+
+
+def with_split_texts(dataset: Dataset, folder: Path | None) -> Dataset:
+    """A label file alone takes its texts from the split files, if they have any."""
+    if dataset.has_content or folder is None:
+        return dataset
+    texts = {id: text for _, path in _split_files(folder) for id, text in zip(*_records_in(path), strict=False)}
+    return replace(dataset, frame=dataset.frame.assign(text=dataset.frame["id"].map(texts).fillna("").astype(str)))
+
+
+def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
+    """The part of each post of `dataset`, or "" where the files name none."""
+    part_of: dict[str, str] = {}
+    known = set(dataset.frame["id"].tolist())
+    for part, path in _split_files(folder):
+        ids = _records_in(path)[0]
         if unknown := [id for id in ids if id not in known]:
-            raise DubioError(
-                f"{paths[0]} names {len(unknown):,} id(s) that {dataset.name} lacks, such as {unknown[0]!r}."
-            )
+            raise DubioError(f"{path} names {len(unknown):,} id(s) that {dataset.name} lacks, such as {unknown[0]!r}.")
         for id in ids:
             if part_of.setdefault(id, part) != part:
                 raise DubioError(f"The id {id!r} is in both the {part_of[id]} and the {part} file of {folder}.")

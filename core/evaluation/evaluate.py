@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.fingerprints import among
 from ..data.noise import Noise
 from ..models.catalog import ModelName, model_digest, model_title
 from ..progress import Progress, silent
@@ -35,7 +34,7 @@ class Evaluation:
 
         dataset.require_content()
         predictor, posts, keys = Predictor.load(self.model), dataset.posts(), dataset.frame.index
-        seen = among(posts, predictor.model.seen, progress)  # on the clean posts: noise must not hide a leak
+        seen = predictor.model.has_seen(posts, progress)  # on the clean posts: noise must not hide a leak
         rows = np.flatnonzero(~seen | self.answer_seen)
         asked = [self.noise(posts[row]) if self.noise else posts[row] for row in rows]
         table = predictor.table(asked, progress).set_axis(keys[rows]).reindex(keys)

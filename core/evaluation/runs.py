@@ -1,7 +1,6 @@
 """A run is a table: one row per post, with the prediction beside the truth. Every score is a view of it."""
 
 import hashlib
-import io
 import json
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..data.dataset import Dataset
 from ..data.labelling import codes_of
-from ..errors import DubioError
 from ..models.prediction import COLUMNS, PROBABILITIES
-from ..storage import dump_record, parse_record, write_file
 from ..words import CONSISTENCIES, LABELS
 from . import metrics
+from .tables import read_table, reading, write_table
 
 TRUTH = {"label": "true_label", "text_label": "true_text_label", "image_label": "true_image_label"}
 _TYPES = COLUMNS | dict.fromkeys(TRUTH.values(), COLUMNS["label"])
@@ -83,31 +79,13 @@ class Run:
         }
 
     def save(self, path: Path) -> None:
-        """One Parquet file with the settings inside, so that the two cannot part."""
-        table = pa.Table.from_pandas(self.table.rename_axis("key").reset_index(), preserve_index=False)
-        table = table.replace_schema_metadata({"dubio": dump_record("run", self.settings)})
-        pq.write_table(table, buffer := io.BytesIO(), compression="zstd", write_page_checksum=True)
-        write_file(path, buffer.getvalue())
+        write_table("run", path, self.table.rename_axis("key").reset_index(), self.settings)
 
     @classmethod
     def load(cls, path: Path) -> "Run":
-        settings = read_settings(path)
-        try:
-            table = pq.read_table(path, page_checksum_verification=True).to_pandas()
+        table, settings = read_table("run", path)
+        with reading("run", path):
             return cls(table.set_index("key").astype(_TYPES), settings)
-        except (pa.ArrowException, OSError, KeyError) as error:
-            raise _damaged(path) from error
-
-
-def _damaged(path: Path) -> DubioError:
-    return DubioError(f"The run {path} is damaged. Delete it, and it will be made again.")
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    try:
-        return parse_record("run", pq.read_schema(path).metadata[b"dubio"], path)
-    except (pa.ArrowException, OSError, KeyError, TypeError) as error:
-        raise _damaged(path) from error
 
 
 @dataclass(frozen=True)
@@ -125,6 +103,6 @@ class RunStore:
         run.save(path := self.path(dataset, run.settings))
         return path
 
-    def fold_runs(self, dataset: Dataset) -> list[Path]:
-        """Newest first."""
-        return sorted((self.folder / dataset.digest).glob("folds-*.parquet"), key=lambda path: -path.stat().st_mtime)
+    def paths(self, dataset: Dataset, kind: str = "*") -> list[Path]:
+        """The runs of the kind `folds` or `model`, newest first."""
+        return sorted((self.folder / dataset.digest).glob(f"{kind}-*.parquet"), key=lambda path: -path.stat().st_mtime)

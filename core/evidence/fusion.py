@@ -1,11 +1,23 @@
 """From two opinions to one answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from ..words import AGREE, CONFLICT, IMAGE_NEUTRAL, IMAGE_ONLY, LABEL_RULE, LABELS, TEXT_NEUTRAL, TEXT_ONLY
+from ..words import (
+    AGREE,
+    CONFLICT,
+    IMAGE_NEUTRAL,
+    IMAGE_ONLY,
+    LABEL_RULE,
+    LABELS,
+    NEGATIVE,
+    POSITIVE,
+    TEXT_NEUTRAL,
+    TEXT_ONLY,
+)
 from .opinions import Opinion
 
 # The rule for each (text label, image label).
@@ -52,6 +64,21 @@ def ulf(text: Opinion, image: Opinion) -> Answer:
     )
 
 
+def dempster(first: Opinion, second: Opinion) -> Opinion:
+    """Dempster's rule, in the form that needs no division by the conflict."""
+    return Opinion.from_evidence(first.evidence + second.evidence + first.evidence * second.evidence / len(LABELS))
+
+
+def mean_opinion(first: Opinion, second: Opinion) -> Opinion:
+    """Of the mean evidence. Its u is the harmonic mean of the two."""
+    return Opinion.from_evidence((first.evidence + second.evidence) / 2)
+
+
+def combined(fused: Opinion, text: Opinion, image: Opinion) -> Answer:
+    """The answer of a method that makes one opinion of the two. Its rule only describes the heads' labels."""
+    return Answer(fused.label, fused.probabilities, fused.uncertainty, _pair_rule(text, image), text, image)
+
+
 def soft_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = None) -> Answer:
     """Sum w(a, b) * p_text(a) * p_image(b) over the label pairs that give each post label.
 
@@ -65,20 +92,58 @@ def soft_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = Non
     pairs = text.probabilities[:, :, None] * image.probabilities[:, None, :]
     if pair_weights is not None:
         pairs = pairs * pair_weights
-    gives = text.label.new_tensor(LABEL_RULE).flatten() == torch.arange(len(LABELS), device=pairs.device)[:, None]
-    shares = pairs.flatten(1)[:, None, :] * gives  # (batch, post label, pair)
+    shares = pairs.flatten(1)[:, None, :] * _gives(LABEL_RULE, text)  # (batch, post label, pair)
     probabilities = shares.sum(2) / shares.sum((1, 2))[:, None]
     label = probabilities.argmax(1)
-    leading_pair = shares[torch.arange(len(label)), label].argmax(1)
-    rule = label.new_tensor(PAIR_RULES).flatten()[leading_pair]
-    return Answer(
-        label=label,
-        probabilities=probabilities,
-        uncertainty=Opinion.from_evidence((text.evidence + image.evidence) / 2).uncertainty,
-        rule=torch.where(_pair_rule(text, image) == CONFLICT, CONFLICT, rule),
-        text=text,
-        image=image,
+    rule = _leading_rule(shares, label, text, image)
+    return Answer(label, probabilities, mean_opinion(text, image).uncertainty, rule, text, image)
+
+
+def _gives(rule: Sequence[Sequence[int]], like: Opinion) -> Tensor:
+    """Shape (label, pair): whether the pair gives that label."""
+    return like.label.new_tensor(rule).flatten() == like.label.new_tensor(range(len(rule)))[:, None]
+
+
+def _leading_rule(shares: Tensor, label: Tensor, text: Opinion, image: Opinion) -> Tensor:
+    leading_pair = shares[torch.arange(len(label), device=label.device), label].argmax(1)
+    return torch.where(
+        _pair_rule(text, image) == CONFLICT, CONFLICT, label.new_tensor(PAIR_RULES).flatten()[leading_pair]
     )
+
+
+# As LABEL_RULE, with a fourth outcome for "no idea", which leaves the answer to the other modality.
+_UNSURE = len(LABELS)
+_BELIEF_RULE = (*((*row, label) for label, row in enumerate(LABEL_RULE)), (*range(len(LABELS)), _UNSURE))
+
+
+def _belief_shares(text: Opinion, image: Opinion, pair_weights: Tensor) -> Tensor:
+    """The weighted products of the two opinions' beliefs and u: (batch, 4 outcomes, 4 x 4 pairs)."""
+    first, second = (torch.cat([own.belief, own.uncertainty[:, None]], 1) for own in (text, image))
+    return (first[:, :, None] * second[:, None, :] * pair_weights).flatten(1)[:, None, :] * _gives(_BELIEF_RULE, text)
+
+
+def agreed_opinion(text: Opinion, image: Opinion, pair_weights: Tensor) -> Opinion:
+    """What the pairs that do not conflict add up to."""
+    masses = _belief_shares(text, image, pair_weights).sum(2)
+    return Opinion.from_evidence(len(LABELS) * masses[:, :_UNSURE] / masses[:, _UNSURE:])
+
+
+def belief_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = None) -> Answer:
+    """Soft fusion of beliefs. The fused u is that of the two heads' evidence added up, raised by their conflict.
+
+    A modality's uncertainty sides with whatever the other believes, so one that knows nothing changes little.
+    Belief in opposite labels becomes uncertainty, as in Yager's rule, so a conflict is never a sure answer.
+
+    Args:
+        pair_weights: w > 0, shape (4, 4): the text's three beliefs and its u, by the picture's.
+    """
+    weights = text.evidence.new_ones(4, 4) if pair_weights is None else pair_weights
+    conflict = (text.belief * image.belief.flip(1))[:, [NEGATIVE, POSITIVE]].sum(1)
+    fused = agreed_opinion(text, image, weights).discounted(1 - conflict)
+    of_beliefs = _belief_shares(text, image, weights).unflatten(2, (4, 4))[:, :, :_UNSURE, :_UNSURE].flatten(2)
+    rule = _leading_rule(of_beliefs, fused.label, text, image)
+    pooled = Opinion.from_evidence(text.evidence + image.evidence).discounted(1 - conflict)
+    return Answer(fused.label, fused.probabilities, pooled.uncertainty, rule, text, image)
 
 
 def with_lone_modalities(fused: Answer, has_text: Tensor, has_image: Tensor) -> Answer:

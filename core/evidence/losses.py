@@ -71,3 +71,9 @@ def avuc_loss(confidence: Tensor, uncertainty: Tensor, accurate: Tensor, thresho
     doubt = uncertainty.tanh()
     counts = torch.where(accurate, confidence, 1 - confidence) * torch.where(certain, 1 - doubt, doubt)
     return -((counts * (accurate == certain)).sum() / (counts.sum() + EPS) + EPS).log()
+
+
+def degree_of_conflict(first: Opinion, second: Opinion) -> Tensor:
+    """The distance between two opinions' probabilities, as far as both are certain (Xu et al. 2024)."""
+    distance = (first.probabilities - second.probabilities).abs().sum(-1) / 2
+    return distance * (1 - first.uncertainty) * (1 - second.uncertainty)

@@ -33,6 +33,11 @@ class Opinion:
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
         return cls(logits.clamp(-LOGIT_BOUND, LOGIT_BOUND).exp(), logits.argmax(-1))
 
+    def discounted(self, trust: Tensor) -> "Opinion":
+        """Each belief times `trust`, from 0 to 1. What is taken from them becomes uncertainty."""
+        uncertainty = 1 - trust + trust * self.uncertainty
+        return Opinion(self.belief * (self.evidence.shape[-1] * trust / uncertainty)[..., None], self.label)
+
     @property
     def alpha(self) -> Tensor:
         """Concentrations e + 1, the paper's beta."""

@@ -12,7 +12,7 @@ from ..data.noise import STRONGEST
 from ..evaluation.metrics import QUADRANTS, Floats, Quadrants, selective_errors
 from ..evaluation.reliability import Answers, Reliability
 from .chart import Area, Axis, Box, Chart, Line, Text, band
-from .colours import ACCENT, GREY, SERIES, faded, model_style
+from .colours import ACCENT, GREY, SERIES, faded, model_style, model_styles
 from .counts import grid_chart
 
 MEASURES = {"risk": "Risk", "uncertainty": "Uncertainty u"}
@@ -69,22 +69,22 @@ def coverage_chart(title: str, answers: Mapping[str, Answers], share: float) -> 
 
 def noise_chart(title: str, scores: pd.DataFrame, score: str) -> Chart:
     """The mean over seeds per model, in a band from the lowest seed to the highest."""
+    by_strength = scores.dropna(subset=score).groupby(["model", "epsilon"], sort=False)[score]
+    return spread_chart(title, by_strength.agg(["min", "mean", "max"]).reset_index(), title, score != "accuracy")
+
+
+def spread_chart(title: str, scores: pd.DataFrame, measure: str, from_zero: bool = True) -> Chart:
+    """Each `model`'s `mean` against `epsilon`, in a band from `min` to `max`."""
     layers: list[Line | Area] = []
-    scores = scores.dropna(subset=score)
+    styles = model_styles(scores["model"])
     for name, own in scores.groupby("model", sort=False):
-        spread = own.groupby("epsilon")[score].agg(["min", "mean", "max"])
-        colour, marker, dash = model_style(str(name))
-        layers.append(band(spread.index, spread["min"], spread["max"], faded(colour, 0.18)))
-        layers.append(Line(spread.index, spread["mean"], colour, marker, dash, str(name)))
-    low, high = (scores[score].min() - 0.06, scores[score].max() + 0.06) if len(scores) else (0, 1)
-    low = max(0, low) if score == "accuracy" else 0
-    return Chart(
-        title,
-        EPSILON,
-        Axis.shares(title, low - 0.005, min(1.01, high), 5 if high - low < 0.3 else 10),
-        layers,
-        aspect=1.3,
-    )
+        own, (colour, marker, dash) = own.sort_values("epsilon"), styles[str(name)]
+        layers.append(band(own["epsilon"], own["min"], own["max"], faded(colour, 0.15)))
+        layers.append(Line(own["epsilon"], own["mean"], colour, marker, dash, str(name)))
+    low, high = (scores["min"].min() - 0.05, scores["max"].max() + 0.05) if len(scores) else (0, 1)
+    low = 0 if from_zero else max(0, low)
+    y = Axis.shares(measure, low - 0.005, min(1.01, high), 5 if high - low < 0.3 else 10)
+    return Chart(title, EPSILON, y, layers, aspect=1.3)
 
 
 def sweep_chart(title: str, predictions: pd.DataFrame, epsilon: int) -> Chart:

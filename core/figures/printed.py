@@ -1,11 +1,15 @@
 """A chart as a print-quality file."""
 
 import io
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..data.posts import Post
+from ..data.texts import as_prose
 from .chart import Area, Axis, Box, Chart, Line, Text
 from .colours import ACCENT
 
@@ -61,5 +65,24 @@ def to_file(chart: Chart, file_format: str) -> bytes:
     if named:
         for text in axes.legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 0.98)).get_texts():
             text.set_parse_math(False)
+    return _saved(figure, file_format)
+
+
+def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: str) -> bytes:
+    """One row per post: its picture, its text and a remark."""
+    figure = Figure(figsize=(7, 1.5 * max(1, len(cases))))
+    figure.suptitle(title, size=11, **_PLAIN)
+    for row, (post, remark) in enumerate(cases):
+        picture, words = (figure.add_subplot(len(cases), 3, (3 * row + a, 3 * row + b)) for a, b in ((1, 1), (2, 3)))
+        if post.image:
+            picture.imshow(post.image.open())
+        text = textwrap.fill(as_prose(post.text).encode("latin-1", "replace").decode("latin-1"), 60, max_lines=3)
+        words.text(0, 0.5, f"{text}\n\n{remark}", size=9, va="center", **_PLAIN)
+        picture.set_axis_off()
+        words.set_axis_off()
+    return _saved(figure, file_format)
+
+
+def _saved(figure: Figure, file_format: str) -> bytes:
     figure.savefig(buffer := io.BytesIO(), format=file_format, dpi=300, bbox_inches="tight")
     return buffer.getvalue()

@@ -44,7 +44,7 @@ p { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0 }
 """
 
 
-def _inline(data: bytes, kind: str) -> str:
+def inline(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
@@ -52,12 +52,12 @@ def _pictures(post: Post, prediction: Prediction) -> tuple[dict[str, str], str |
     pictures, problem = {}, post.error
     try:
         if post.image:
-            pictures["The post's picture"] = _inline(picture_bytes(post.image.open(), "JPEG"), "jpeg")
+            pictures["The post's picture"] = inline(picture_bytes(post.image.open(), "JPEG"), "jpeg")
     except DubioError as error:
         problem = str(error)
     for title, opinion in (("Text opinion", prediction.text), ("Picture opinion", prediction.image)):
         if opinion:
-            pictures[title] = _inline(to_file(simplex_chart(list(opinion.evidence.values()), title), "svg"), "svg+xml")
+            pictures[title] = inline(to_file(simplex_chart(list(opinion.evidence.values()), title), "svg"), "svg+xml")
     return pictures, problem
 
 

@@ -16,11 +16,16 @@ from .method import Method
 from .prediction import COLUMNS, EVIDENCE, PROBABILITIES
 from .saved import Model
 
+PIECE = 256  # posts whose padded tokens are in memory at once
 _SET_NAMES = np.array([" ".join(label for i, label in enumerate(LABELS) if bits >> i & 1) for bits in range(8)])
 
 
 def _arrays(answer: Answer) -> tuple[Floats, Ints, Floats]:
-    return answer.probabilities.double().numpy(), answer.label.numpy(), answer.uncertainty.double().numpy()
+    return (
+        answer.probabilities.cpu().double().numpy(),
+        answer.label.cpu().numpy(),
+        answer.uncertainty.cpu().double().numpy(),
+    )
 
 
 def _cases(batch: Batch) -> dict[str, NDArray[np.bool_]]:
@@ -29,22 +34,33 @@ def _cases(batch: Batch) -> dict[str, NDArray[np.bool_]]:
 
 
 @torch.inference_mode()
+def answers(method: Method, batch: Batch) -> tuple[Floats, Ints, Floats]:
+    """The probabilities, the label and the uncertainty of each post, for a batch of any size."""
+    pieces = [_arrays(method(batch[rows])) for rows in torch.arange(len(batch)).split(PIECE)]
+    probabilities, label, uncertainty = map(np.concatenate, zip(*pieces, strict=True))
+    return probabilities, label, uncertainty
+
+
 def fit_calibrations(method: Method, dev: Batch) -> dict[str, Calibration]:
-    """Calibrate whole posts against the post label, and each modality alone against its own label."""
-    both = dev[torch.from_numpy(_cases(dev)["both"])]
-    fitted = {
-        "both": Calibration.fit(*_arrays(method(both)), both.labels["post"].numpy()) if len(both) else Calibration()
-    }
+    """Calibrate whole posts against the post label, and each modality alone against its own label.
+
+    A method that reads one modality answers for the whole post with it.
+    """
+    cases = {"both": (dev[dev.modalities.all(1)], "post")}
+    fuses = len({view.modality for view in dev.views.values()}) > 1
     for modality in MODALITIES:
-        alone = dev[dev.present[modality]].only(modality, method.views)
-        truth = alone.labels[modality].numpy()
-        fitted[modality] = Calibration.fit(*_arrays(method(alone)), truth) if len(alone) else Calibration()
-    return fitted
+        cases[modality] = dev[dev.present[modality]].only(modality), modality if fuses else "post"
+    return {
+        case: Calibration.fit(*answers(method, posts), posts.labels[truth].numpy()) if len(posts) else Calibration()
+        for case, (posts, truth) in cases.items()
+    }
 
 
 @torch.inference_mode()
 def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
     """One row per post of `batch`, with the columns that come from the model."""
+    if not len(batch):
+        return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
     answer: Answer = model.method(batch)
     probabilities, label, uncertainty = _arrays(answer)
     risk, sets = np.ones(len(batch)), np.ones(probabilities.shape, dtype=bool)

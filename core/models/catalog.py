@@ -1,6 +1,7 @@
 """Finding a saved model, without loading it or torch."""
 
 import hashlib
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -35,8 +36,11 @@ def read_card(model: ModelName) -> dict[str, Any]:
 
 
 def model_digest(model: ModelName) -> str:
-    """Changes with anything in the model: its card holds the checksum of its weights."""
-    return hashlib.sha256(repr(read_card(model)).encode()).hexdigest()[:20]
+    """Changes with anything in the model, whose card holds the checksum of its weights, but not with a migration."""
+    read_card(model)
+    stored = json.loads((model_folder(model) / CARD).read_bytes())
+    content = {name: value for name, value in stored.items() if not name.startswith("format")}
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:20]
 
 
 def model_title(model: ModelName) -> str:

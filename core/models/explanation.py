@@ -1,11 +1,17 @@
 """One plain sentence on the rule that fired, and why."""
 
+from typing import Literal
+
 from ..words import SPOKEN
 from .prediction import Prediction
 
+# Algorithm 1; sums over pairs of labels; the same with uncertainty as a fourth label; one opinion made of the two.
+Fusion = Literal["ulf", "soft", "belief", "combined"]
 
-def explain(prediction: Prediction, soft: bool) -> str:
-    """`soft` says that the method sums over label pairs instead of following Algorithm 1."""
+SAYS_LITTLE = 0.75  # u
+
+
+def explain(prediction: Prediction, fusion: Fusion) -> str:
     label, rule, text, image = prediction.label, prediction.rule, prediction.text, prediction.image
     if rule is None:
         return "This method forms no opinion per modality, so no fusion rule applies."
@@ -13,12 +19,20 @@ def explain(prediction: Prediction, soft: bool) -> str:
         present, absent = ("picture", "text") if text is None else ("text", "picture")
         return f"There is no {absent}, so the {present} decides alone."
     heads = f"The text reads {text.label} and the picture looks {image.label}"
+    if fusion == "combined":
+        return f"{heads}. Their evidence is combined into one opinion, which favours {label}."
+    if fusion == "belief" and min(text.uncertainty, image.uncertainty) > SAYS_LITTLE:
+        return "Neither the text nor the picture gives much evidence, so this is little more than a guess."
+    if fusion == "belief" and max(text.uncertainty, image.uncertainty) > SAYS_LITTLE:
+        (mute, _), (other, opinion) = sorted([("text", text), ("picture", image)], key=lambda own: -own[1].uncertainty)
+        if label == opinion.label:
+            return f"The {mute} gives almost no evidence, so the {other} decides."
     if rule == "conflict":
         if label == "neutral":
             return f"{heads}: they conflict, and so weakly that neutral stays the likeliest."
         winner, loser = (text, image) if label == text.label else (image, text)
         name = "text" if winner is text else "picture"
-        if soft:
+        if fusion != "ulf":
             return f"{heads}: they conflict, and with every pair of labels weighed the {name}'s side is likelier."
         if winner.uncertainty == loser.uncertainty:
             return f"{heads}: they conflict and are equally uncertain, and a tie goes to the picture."

@@ -3,15 +3,18 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from ..data.fingerprints import text_print
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..errors import DubioError
 from ..progress import Progress, silent
+from ..words import Modality
 from .cache import FeatureCache
 from .encoders import Encoder, Feature, TextEncoder, get_encoder
 
@@ -39,6 +42,19 @@ class View:
         encoder = get_encoder(self.encoder)
         return encoder.token_width if self.tokens else encoder.width
 
+    @property
+    def modality(self) -> Modality:
+        return get_encoder(self.encoder).modality
+
+    @property
+    def dtype(self) -> str:
+        """Tokens are bulky, and are kept in half precision."""
+        return "<f2" if self.tokens else "<f4"
+
+    def key(self, content: bytes) -> bytes:
+        prefix = f"{get_encoder(self.encoder).identity}/{self.tokens and self.dtype}/"
+        return hashlib.sha256(prefix.encode() + content).digest()
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -48,50 +64,67 @@ class Encoded:
     errors: list[str | None]
     truncated: list[bool]
 
+    def error(self, row: int) -> str | None:
+        """Why that post cannot be answered."""
+        read = any(features[row] is not None for features in self.features.values())
+        return self.errors[row] or (None if read else "This method reads no part of the post.")
+
+
+def was_learned(texts: Sequence[str], views: Mapping[str, View]) -> NDArray[np.bool_]:
+    """Whether an encoder of `views` has learned each text together with its labels."""
+    encoders = [get_encoder(view.encoder) for view in views.values()]
+    learned = {int(own) for each in encoders if isinstance(each, TextEncoder) for own in each.learned()}
+    return np.array([bool(learned) and text_print(text) in learned for text in texts], dtype=bool)
+
+
+def item_of(post: Post, encoder: Encoder) -> Item | None:
+    """What `encoder` reads of `post`."""
+    if isinstance(encoder, TextEncoder):
+        return encoder.prepare(whole(post.text)) if post.has_text else None
+    return post.image
+
+
+def opened(item: Item) -> str | Image.Image:
+    return item if isinstance(item, str) else item.open()
+
 
 def encode_posts(
     posts: Sequence[Post], views: Mapping[str, View], cache: FeatureCache, progress: Progress = silent
 ) -> Encoded:
     """A post that cannot be read gets an error, and never stops the others."""
     encoded = Encoded({}, [None] * len(posts), [False] * len(posts))
-    for name, view in views.items():
+    for name, view in sorted(views.items(), key=lambda pair: not pair[1].tokens):  # tokens cache the pooled ones too
         encoder = get_encoder(view.encoder)
-        keys, items = _keyed(posts, encoder, view, encoded)
-        found = cache.get(list(items))
-        missing = {key: item for key, item in items.items() if key not in found}
-        failures = _encode_missing(missing, encoder, view, cache, found, progress)
+        contents, items = _contents(posts, encoder, encoded)
+        keys = {view.key(content): content for content in items}
+        cached = cache.get(list(keys)) if encoder.cached else {}
+        found = {keys[key]: np.frombuffer(bytearray(cached.pop(key)), view.dtype) for key in list(cached)}
+        missing = {content: item for content, item in items.items() if content not in found}
+        failures = _encode_missing(missing, view, cache, found, progress)
         shape = (-1, view.width) if view.tokens else (view.width,)
-        encoded.features[name] = [
-            np.frombuffer(found[key], "<f4").reshape(shape) if key in found else None for key in keys
-        ]
-        encoded.errors[:] = [error or failures.get(key) for error, key in zip(encoded.errors, keys, strict=True)]
+        encoded.features[name] = [found[content].reshape(shape) if content in found else None for content in contents]
+        encoded.errors[:] = [error or failures.get(own) for error, own in zip(encoded.errors, contents, strict=True)]
     return encoded
 
 
-def _keyed(
-    posts: Sequence[Post], encoder: Encoder, view: View, encoded: Encoded
-) -> tuple[list[bytes], dict[bytes, Item]]:
-    """Each post's cache key (empty if it has nothing to encode), and the distinct items by key."""
-    keys, items = [b""] * len(posts), dict[bytes, Item]()
-    prefix = f"{encoder.identity}/{view.tokens}/".encode()
+def _contents(
+    posts: Sequence[Post], encoder: Encoder, encoded: Encoded
+) -> tuple[list[bytes | None], dict[bytes, Item]]:
+    """What identifies each post's item, if it has one, and the distinct items by that."""
+    contents: list[bytes | None] = [None] * len(posts)
+    items: dict[bytes, Item] = {}
     for i, post in enumerate(posts):
         try:
             post.check()
-            item: Item
-            if isinstance(encoder, TextEncoder) and post.has_text:
-                item = encoder.prepare(whole(post.text))
-                content = item.encode()
-                encoded.truncated[i] |= encoder.cuts(item)
-            elif encoder.modality == "image" and post.image:
-                item, content = post.image, post.image.digest()
-            else:
+            if (item := item_of(post, encoder)) is None:
                 continue
+            contents[i] = content = item.encode() if isinstance(item, str) else item.digest()
         except DubioError as error:
             encoded.errors[i] = str(error)
             continue
-        keys[i] = hashlib.sha256(prefix + content).digest()
-        items[keys[i]] = item
-    return keys, items
+        items[content] = item
+        encoded.truncated[i] |= isinstance(encoder, TextEncoder) and encoder.cuts(str(item))
+    return contents, items
 
 
 def _batches(items: Mapping[bytes, Item], device: str) -> Iterator[list[bytes]]:
@@ -111,38 +144,38 @@ def _batches(items: Mapping[bytes, Item], device: str) -> Iterator[list[bytes]]:
         yield batch
 
 
-def _opened(item: Item) -> str | Image.Image | DubioError:
+def _opened_or_error(item: Item) -> str | Image.Image | DubioError:
     try:
-        return item if isinstance(item, str) else item.open()
+        return opened(item)
     except DubioError as error:
         return error
 
 
 def _encode_missing(
-    items: Mapping[bytes, Item],
-    encoder: Encoder,
-    view: View,
-    cache: FeatureCache,
-    found: dict[bytes, bytes],
-    progress: Progress,
-) -> dict[bytes, str]:
+    items: Mapping[bytes, Item], view: View, cache: FeatureCache, found: dict[bytes, Feature], progress: Progress
+) -> dict[bytes | None, str]:
     """Add the features of `items` to `found` and to the cache, and return why any could not be read."""
-    failures: dict[bytes, str] = {}
+    failures: dict[bytes | None, str] = {}
+    encoder = get_encoder(view.encoder)
     batches = list(_batches(items, encoder.hardware.device))
     stage, done = "Encoding texts" if encoder.modality == "text" else "Encoding pictures", 0
     with ThreadPoolExecutor(2 if encoder.hardware.device == "cpu" else 8) as pool:
-        upcoming = pool.map(_opened, [items[key] for key in batches[0]] if batches else [])
+        upcoming = pool.map(_opened_or_error, [items[key] for key in batches[0]] if batches else [])
         for number, batch in enumerate(batches, 1):
-            opened = dict(zip(batch, upcoming, strict=True))
+            read = dict(zip(batch, upcoming, strict=True))
             if number < len(batches):  # decode the next batch while this one is encoded
-                upcoming = pool.map(_opened, [items[key] for key in batches[number]])
-            failures |= {key: str(item) for key, item in opened.items() if isinstance(item, DubioError)}
-            if ready := {key: item for key, item in opened.items() if key not in failures}:
+                upcoming = pool.map(_opened_or_error, [items[key] for key in batches[number]])
+            failures |= {key: str(item) for key, item in read.items() if isinstance(item, DubioError)}
+            if ready := {key: item for key, item in read.items() if key not in failures}:
                 encoder.checkpoint.folder(progress)
                 progress(stage, done, len(items))
-                features = encoder.encode(list(ready.values()), view.tokens)
-                fresh = {key: feature.astype("<f4").tobytes() for key, feature in zip(ready, features, strict=True)}
-                cache.put(fresh)
+                outputs = encoder.outputs(list(ready.values()))
+                for each in dict.fromkeys([replace(view, tokens=False), view]):
+                    fresh = dict(
+                        zip(ready, (own.astype(each.dtype) for own in outputs.arrays(each.tokens)), strict=True)
+                    )
+                    if encoder.cached:
+                        cache.put({each.key(content): feature.tobytes() for content, feature in fresh.items()})
                 found |= fresh
             done += len(batch)
     if items:

@@ -10,19 +10,13 @@ from torch import Tensor, nn
 
 from ..evidence.fusion import Answer
 from .batch import Batch
+from .explanation import Fusion
 from .features import View
+from .settings import Settings
 
+__all__ = ["Method", "Settings", "Step"]
 
-@dataclass(frozen=True)
-class Settings:
-    """`noisy_copies` is the share of training posts that get a second, damaged copy."""
-
-    epochs: int = 20
-    batch_size: int = 256
-    learning_rate: float = 3e-3
-    weight_decay: float = 3.0
-    dropout: float = 0.5
-    noisy_copies: float = 0.0
+USUAL_WIDTH = 768  # the input width that learning rates are stated for
 
 
 @dataclass(frozen=True)
@@ -42,15 +36,19 @@ class Method(nn.Module, ABC):
     Attributes:
         summary: One line for `dubio methods`.
         fused_uncertainty: What its `uncertainty` is.
-        soft: Whether its `rule` names the leading label pair rather than a branch of Algorithm 1.
+        caveat: How it differs from the published method. This is shown beside its results.
+        fusion: How its opinions are fused, for the explanation.
         inputs: Its views by name. Any number, from any encoders.
+        encoders: The pair that it uses unless another is asked for.
     """
 
     name: ClassVar[str]
     summary: ClassVar[str]
     fused_uncertainty: ClassVar[str]
-    soft: ClassVar[bool] = False
+    caveat: ClassVar[str] = ""
+    fusion: ClassVar[Fusion] = "ulf"
     inputs: ClassVar[Mapping[str, View]] = {"text": View("text"), "image": View("image")}
+    encoders: ClassVar[str] = "default"
     defaults: ClassVar[Settings] = Settings()
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
@@ -74,11 +72,17 @@ class Method(nn.Module, ABC):
         """Adjust thresholds or schedules on the dev posts."""
 
     def optimiser(self) -> torch.optim.Optimizer:
-        """AdamW. Only weight matrices decay."""
-        weights = [parameter for name, parameter in self.named_parameters() if name.endswith("weight")]
-        others = [parameter for name, parameter in self.named_parameters() if not name.endswith("weight")]
-        groups = [
-            {"params": weights, "weight_decay": self.settings.weight_decay},
-            {"params": others, "weight_decay": 0},
-        ]
-        return torch.optim.AdamW(groups, lr=self.settings.learning_rate)
+        """AdamW. Only weight matrices decay.
+
+        On frozen features, a layer with a wider input learns at a lower rate, so that one rate suits every encoder.
+        """
+        by_width: dict[int, list[nn.Parameter]] = {}
+        for name, parameter in self.named_parameters():
+            matrix = "weight" in name and parameter.dim() > 1
+            by_width.setdefault(max(USUAL_WIDTH, parameter.shape[1]) if matrix else 0, []).append(parameter)
+        rate, decay = self.settings.learning_rate, self.settings.weight_decay
+        groups = []
+        for width, parameters in by_width.items():
+            slower = 1 if self.settings.fine_tune or not width else width / USUAL_WIDTH
+            groups.append({"params": parameters, "lr": rate / slower, "weight_decay": decay * slower * bool(width)})
+        return torch.optim.AdamW(groups)

@@ -7,10 +7,9 @@ from itertools import islice
 import pandas as pd
 from PIL import Image
 
-from ..data.fingerprints import among
 from ..data.posts import Picture, PictureSource, Post
 from ..errors import DubioError
-from ..progress import Progress, silent
+from ..progress import Progress, part_of, silent
 from ..words import MODALITIES, SPOKEN
 from .answering import answer_table
 from .batch import Batch
@@ -66,29 +65,23 @@ class Predictor:
 
     def table(self, posts: Sequence[Post], progress: Progress = silent) -> pd.DataFrame:
         """The same answers as a table, one row per post."""
-        return pd.concat(self.tables(posts, progress), ignore_index=True)
-
-    def tables(self, posts: Sequence[Post], progress: Progress = silent) -> Iterator[pd.DataFrame]:
-        """`table`, a piece at a time."""
+        tables = []
         for start in range(0, max(1, len(posts)), CHUNK):
             chunk = posts[start : start + CHUNK]
-
-            def report(stage: str, done: int, total: int, start: int = start, size: int = len(chunk)) -> None:
-                if not stage.startswith("Encoding"):
-                    return progress(stage, done, total)
-                share = done / total / 8 if stage.endswith("texts") else 1 / 8 + 7 / 8 * done / total
-                progress("Predicting", start + int(share * size), len(posts))
-
-            yield self._chunk(chunk, silent if progress is silent else report)
+            share = len(chunk) // 8  # of the time goes to the texts
+            report = part_of(progress, "Predicting", start, share, len(posts), "Encoding texts")
+            report = part_of(report, "Predicting", start + share, len(chunk) - share, len(posts), "Encoding pictures")
+            tables.append(self._chunk(chunk, silent if progress is silent else report))
             progress("Predicting", start + len(chunk), len(posts))
+        return pd.concat(tables, ignore_index=True)
 
     def explain(self, prediction: Prediction) -> str:
         """One sentence on the rule that fired and why."""
-        return explain(prediction, self.model.method.soft)
+        return explain(prediction, self.model.method.fusion)
 
     def has_seen(self, post: Post) -> bool:
         """Whether the model was trained or calibrated on a post with this text and this picture."""
-        return bool(among([post], self.model.seen)[0])
+        return bool(self.model.has_seen([post])[0])
 
     def warm_up(self, progress: Progress = silent) -> None:
         """Download and load the encoders now, so that the first post does not wait for them."""
@@ -100,8 +93,9 @@ class Predictor:
 
     def _readable(self, post: Post) -> Post:
         """Refuse a modality that the model never trained on: its head's answer would be noise."""
+        read = {view.modality for view in self.model.method.views.values()}
         for modality, present in zip(MODALITIES, (post.has_text, post.image is not None), strict=True):
-            if present and not self.model.trained[modality] and not post.error:
+            if present and modality in read and not self.model.trained[modality] and not post.error:
                 return replace(
                     post, error=f"This model was trained without {SPOKEN[modality]}s. Leave the {SPOKEN[modality]} out."
                 )
@@ -110,15 +104,7 @@ class Predictor:
     def _chunk(self, posts: Sequence[Post], progress: Progress) -> pd.DataFrame:
         views = self.model.method.views
         encoded = encode_posts([self._readable(post) for post in posts], views, self.cache, progress)
-        errors = [
-            error
-            or (
-                None
-                if any(own[i] is not None for own in encoded.features.values())
-                else "This method reads no part of the post."
-            )
-            for i, error in enumerate(encoded.errors)
-        ]
+        errors = [encoded.error(row) for row in range(len(posts))]
         rows = [i for i, error in enumerate(errors) if error is None]
         answers = (
             answer_table(self.model, Batch.collate(encoded, views, rows)).set_axis(rows).reindex(range(len(posts)))

@@ -1,6 +1,7 @@
 """A trained model, and its folder of safetensors and JSON."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,17 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 
-from ..data.fingerprints import Prints
+from ..data.fingerprints import Prints, among
+from ..data.posts import Post
 from ..errors import DubioError
+from ..progress import Progress, silent
 from ..storage import dump_record, write_folder
 from .calibration import Calibration
 from .catalog import CARD, WEIGHTS, ModelName, model_folder, read_card
-from .encoders import get_encoder
-from .features import View
+from .encoders import get_encoder, with_weights
+from .features import View, was_learned
 from .method import Method, Settings
 from .methods import get_method
 
@@ -39,12 +43,18 @@ class Model:
     trained: dict[str, int]
     history: dict[str, Any]
 
+    @property
+    def dev_accuracy(self) -> float:
+        """Of the epoch that was kept."""
+        scores = [float(epoch["dev_accuracy"]) for epoch in self.history["epochs"]]
+        return max(scores) if self.method.settings.patience else scores[-1]
+
     def save(self, folder: Path) -> None:
         tensors = {f"method.{name}": value.contiguous() for name, value in self.method.state_dict().items()}
         weights = safetensors.torch.save({**tensors, "seen": torch.from_numpy(self.seen.view(np.int64).copy())})
         card = {
             "method": self.method.name,
-            "soft_fusion": self.method.soft,
+            "fusion": self.method.fusion,
             "views": {name: _describe(view) for name, view in self.method.views.items()},
             "settings": asdict(self.method.settings),
             "seed": self.seed,
@@ -53,7 +63,13 @@ class Model:
             "weights_sha256": hashlib.sha256(weights).hexdigest(),
             "history": self.history,
         }
-        write_folder(folder, {WEIGHTS: weights, CARD: dump_record("model", card)})
+        encoders = {view.encoder: get_encoder(view.encoder).tuned for view in self.method.views.values()}
+        tuned = {_tuned_file(name): own[0] for name, own in encoders.items() if own}
+        write_folder(folder, {WEIGHTS: weights, **tuned, CARD: dump_record("model", card)})
+
+    def has_seen(self, posts: Sequence[Post], progress: Progress = silent) -> NDArray[np.bool_]:
+        """Whether it was trained or calibrated on each post, or its text encoder was adapted on the post's text."""
+        return among(posts, self.seen, progress) | was_learned([post.text for post in posts], self.method.views)
 
     @classmethod
     def load(cls, model: ModelName) -> "Model":
@@ -62,10 +78,7 @@ class Model:
             weights = (folder / WEIGHTS).read_bytes()
             if hashlib.sha256(weights).hexdigest() != card["weights_sha256"]:
                 raise DubioError(f"The model folder {folder} is damaged: {WEIGHTS} does not match its checksum.")
-            views = {name: View(view["encoder"], view["tokens"]) for name, view in card["views"].items()}
-            for name, view in views.items():
-                if _describe(view) != card["views"][name]:
-                    raise DubioError(f"{folder} was trained on a revision of {view.encoder} that this dubio lacks.")
+            views = {name: _view(about, folder) for name, about in card["views"].items()}
             tensors = safetensors.torch.load(weights)
             seen = tensors.pop("seen").numpy().view(np.uint64)
             method = get_method(card["method"])(views, Settings(**card["settings"]))
@@ -83,7 +96,23 @@ def _calibration(weights: list[float], floor: float) -> Calibration:
     return Calibration((doubt, uncertainty, bias), float(floor))
 
 
+def _tuned_file(encoder: str) -> str:
+    return f"{encoder.partition('+')[0]}.safetensors"
+
+
 def _describe(view: View) -> dict[str, Any]:
     encoder = get_encoder(view.encoder)
     source = {"repo": encoder.checkpoint.repo, "revision": encoder.checkpoint.revision, "recipe": encoder.recipe}
     return asdict(view) | source
+
+
+def _view(about: dict[str, Any], folder: Path) -> View:
+    """A fine-tuned encoder's name ends in the checksum of its weights."""
+    name, _, checksum = about["encoder"].partition("+")
+    get_encoder(name)  # refuses a name that is not an encoder's, before it is used as a file's
+    view = View(with_weights(name, (folder / _tuned_file(name)).read_bytes()) if checksum else name, about["tokens"])
+    if view.encoder != about["encoder"]:
+        raise DubioError(f"The model folder {folder} is damaged: {_tuned_file(name)} does not match its checksum.")
+    if _describe(view) != about:
+        raise DubioError(f"{folder} was trained on a revision of {name} that this dubio lacks.")
+    return view

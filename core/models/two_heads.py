@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 from ..evidence.opinions import Opinion
 from ..words import MODALITIES
 from .batch import Batch
 from .features import View
-from .heads import LinearHead
+from .heads import LinearHead, masked_mean
 from .method import Method, Settings
 
 
@@ -19,10 +20,14 @@ class TwoHeads(Method):
         super().__init__(views, settings)
         self.heads = nn.ModuleDict({name: LinearHead(views[name].width, settings.dropout) for name in MODALITIES})
 
+    def head(self, modality: str) -> LinearHead:
+        head = self.heads[modality]
+        assert isinstance(head, LinearHead)
+        return head
+
     def before_training(self, train: Batch) -> None:
-        for name, head in self.heads.items():
-            assert isinstance(head, LinearHead)
-            head.standardise.fit(train.features[name][train.present[name] & (train.damage[name] == 0)])
+        for modality in MODALITIES:
+            self.head(modality).standardise.fit(train, modality, self.settings)
 
     def logits(self, batch: Batch) -> tuple[Tensor, Tensor]:
         return self.heads["text"](batch.features["text"]), self.heads["image"](batch.features["image"])
@@ -30,3 +35,17 @@ class TwoHeads(Method):
     def opinions(self, batch: Batch) -> tuple[Opinion, Opinion]:
         text, image = self.logits(batch)
         return Opinion.from_logits(text), Opinion.from_logits(image)
+
+
+def weighted_logits(logits: tuple[Tensor, Tensor], weights: Tensor) -> Tensor:
+    """The sum of the text's and the picture's logits, with `weights` of shape (posts, 2)."""
+    return logits[0] * weights[:, :1] + logits[1] * weights[:, 1:]
+
+
+def own_cross_entropies(logits: tuple[Tensor, Tensor], batch: Batch) -> Tensor:
+    """Each head's cross-entropy on the post label, over the posts that have its modality."""
+    text, image = (
+        masked_mean(cross_entropy(own, batch.labels["post"], reduction="none"), batch.present[modality])
+        for own, modality in zip(logits, MODALITIES, strict=True)
+    )
+    return text + image

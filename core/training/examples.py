@@ -9,7 +9,7 @@ import torch
 
 from ..data.dataset import Dataset
 from ..data.labelling import codes_of
-from ..data.noise import PICTURE_DAMAGE, STRONGEST, generator, with_picture_damage, with_text_damage
+from ..data.noise import PICTURE_DAMAGE, STRONGEST, Noise, generator, with_picture_damage, with_text_damage
 from ..data.posts import Post
 from ..models.batch import Batch
 from ..models.cache import FeatureCache
@@ -22,19 +22,32 @@ from ..words import MODALITIES, NONE
 class Examples:
     """
     Attributes:
-        keys: The post that each row of `batch` comes from.
+        posts: The post of each row of `batch`.
+        keys: The key of the post that each row comes from.
         copies: Which rows are damaged copies.
         failures: Why each post that is not in `batch` could not be read, by key.
     """
 
     batch: Batch
+    posts: list[Post]
     keys: pd.Index
     copies: torch.Tensor
     failures: dict[str, str]
 
-    def take(self, keys: pd.Index, with_copies: bool = False) -> Batch:
-        batch = self.batch[torch.from_numpy(self.keys.isin(keys)) & (with_copies | ~self.copies)]
-        return replace(batch, index=torch.arange(len(batch)))
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    def take(self, keys: pd.Index, with_copies: bool = False) -> "Examples":
+        rows = (torch.from_numpy(self.keys.isin(keys)) & (with_copies | ~self.copies)).nonzero()[:, 0]
+        batch, taken = replace(self.batch[rows], index=torch.arange(len(rows))), rows.tolist()
+        return Examples(batch, [self.posts[row] for row in taken], self.keys[taken], self.copies[rows], self.failures)
+
+    def seen_by(self, views: Mapping[str, View], progress: Progress) -> Batch:
+        """`batch` as other encoders see it."""
+        if views == self.batch.views:
+            return self.batch
+        fresh = Batch.collate(encode_posts(self.posts, views, FeatureCache(), progress), views, range(len(self)))
+        return replace(fresh, labels=self.batch.labels, damage=self.batch.damage)
 
 
 def damaged_copy(post: Post, share: float) -> tuple[Post, float, float] | None:
@@ -53,10 +66,10 @@ def damaged_copy(post: Post, share: float) -> tuple[Post, float, float] | None:
 
 
 def encode_examples(
-    dataset: Dataset, views: Mapping[str, View], copy_share: float, copy_keys: pd.Index, progress: Progress
+    dataset: Dataset, views: Mapping[str, View], copy_share: float, copy_keys: pd.Index, progress: Progress, noise: Noise | None = None
 ) -> Examples:
-    """Encode every post of `dataset`, and damaged copies of `copy_share` of those in `copy_keys`."""
-    posts = dataset.posts()
+    """Encode every post of `dataset` under any `noise`, and damaged copies of `copy_share` of those in `copy_keys`."""
+    posts = list(map(noise, dataset.posts())) if noise else dataset.posts()
     sources, damage = list(range(len(posts))), [(0.0, 0.0)] * len(posts)
     for source in np.flatnonzero(dataset.frame.index.isin(copy_keys)).tolist():
         if copy := damaged_copy(posts[source], copy_share):
@@ -64,7 +77,8 @@ def encode_examples(
             sources.append(source)
             damage.append(copy[1:])
     encoded = encode_posts(posts, views, FeatureCache(), progress)
-    rows = [i for i, source in enumerate(sources) if not encoded.errors[i] and not encoded.errors[source]]
+    errors = [encoded.errors[source] or encoded.error(i) for i, source in enumerate(sources)]
+    rows = [i for i, error in enumerate(errors) if not error]
     batch = Batch.collate(encoded, views, rows)
 
     frame = dataset.frame.iloc[np.array(sources)[rows]]
@@ -73,6 +87,13 @@ def encode_examples(
         own = torch.tensor(codes_of(frame[f"{modality}_label"]), dtype=torch.long)
         labels[modality] = torch.where(batch.present[modality], torch.where(own == NONE, labels["post"], own), NONE)
     destroyed = dict(zip(MODALITIES, torch.tensor(damage)[rows].T, strict=True))
-    failures = {key: error for key, error in zip(dataset.frame.index, encoded.errors, strict=False) if error}
+    failures = {key: error for key, error in zip(dataset.frame.index, errors, strict=False) if error}
     copies = torch.tensor(rows, dtype=torch.long) >= len(dataset)
-    return Examples(replace(batch, labels=labels, damage=destroyed), frame.index, copies, failures)
+    batch = replace(batch, labels=labels, damage=destroyed)
+    return Examples(batch, [posts[row] for row in rows], frame.index, copies, failures)
+
+
+def with_post_labels(batch: Batch) -> Batch:
+    """Each modality that a post has gets the post's label, instead of its own."""
+    labels = {modality: torch.where(batch.present[modality], batch.labels["post"], NONE) for modality in MODALITIES}
+    return replace(batch, labels=batch.labels | labels)

@@ -1,5 +1,7 @@
 """Out-of-fold predictions: each post is answered by a model that saw neither it nor its duplicates."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
@@ -9,29 +11,29 @@ from ..data.splits import deal
 from ..errors import DubioError
 from ..evaluation.runs import Run
 from ..models.predictor import Predictor
-from ..progress import Progress, silent
+from ..progress import Progress, part_of, silent
 from .examples import encode_examples
-from .trainer import Recipe, duplicate_groups, train_on, usable
+from .recipe import Recipe
+from .trainer import duplicate_groups, train_on, usable
 
 
 def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progress = silent) -> Run:
     """Each fold's model trains on 8/9 of the other folds, and is calibrated on the rest of them."""
-    _, views, settings = recipe.resolve()
-    labelled = usable(dataset)
+    copies, labelled = recipe.settings.noisy_copies, usable(dataset)
+    recipe = recipe.fair_on(labelled)
     keys, prints = labelled.frame.index, fingerprints(labelled.posts(), progress)
     groups = duplicate_groups(labelled, prints)
     if not 2 <= folds <= len(np.unique(groups)):
         raise DubioError(f"The folds must number from 2 to {len(np.unique(groups)):,}, the count of distinct posts.")
-    examples = encode_examples(labelled, views, settings.noisy_copies, keys, progress)
+    examples = encode_examples(labelled, recipe.views, copies, keys, progress)
     fold_of, tables = deal(groups, [1] * folds, recipe.seed), []
     for fold in range(folds):
-
-        def report(stage: str, done: int, total: int, fold: int = fold) -> None:
-            progress("Training folds", fold * total + done, folds * total)
-
+        report = part_of(progress, "Training folds (%)", 100 * fold // folds, 100 // folds, 100, "Training")
         rest = fold_of != fold
         is_dev = deal(groups[rest], (8, 1), recipe.seed) == 1
         model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
-    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about | {"encoders": recipe.encoders})
+    if recipe.changes or recipe.preset:
+        about["settings"] = asdict(recipe.settings)
+    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about | {"encoders": recipe.pair})

@@ -1,43 +1,25 @@
 """From labelled posts to a calibrated model."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.duplicates import Groups, joined, picture_groups, text_groups
-from ..data.fingerprints import Prints, among, fingerprints
+from ..data.fingerprints import Prints, fingerprints
 from ..data.splits import PARTS, deal
 from ..errors import DubioError
 from ..models.answering import fit_calibrations
-from ..models.encoders import ENCODER_PAIRS
-from ..models.features import View
-from ..models.method import Method, Settings
-from ..models.methods import get_method
 from ..models.saved import Model
 from ..progress import Progress, silent
+from .checkpoints import Checkpoint
 from .examples import Examples, encode_examples
 from .loop import fit
+from .recipe import Recipe
 
 FEWEST_POSTS = 10
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What to train. Without `settings`, the method's own apply."""
-
-    method: str = "dubio"
-    encoders: str = "default"
-    seed: int = 0
-    settings: Settings | None = None
-
-    def resolve(self) -> tuple[type[Method], dict[str, View], Settings]:
-        method, pair = get_method(self.method), ENCODER_PAIRS[self.encoders]
-        views = {
-            name: replace(view, encoder=pair.get(view.encoder, view.encoder)) for name, view in method.inputs.items()
-        }
-        return method, views, self.settings or method.defaults
 
 
 def usable(dataset: Dataset) -> Dataset:
@@ -65,43 +47,58 @@ def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
 
 
 def train_on(
-    examples: Examples, train: pd.Index, dev: pd.Index, recipe: Recipe, seen: Prints, data: str, progress: Progress
+    examples: Examples,
+    train: pd.Index,
+    dev: pd.Index,
+    recipe: Recipe,
+    seen: Prints,
+    data: str,
+    progress: Progress,
+    checkpoint: Checkpoint | None = None,
 ) -> Model:
     """Train on the posts with the keys `train`, and calibrate on those with the keys `dev`."""
-    train_batch, dev_batch = examples.take(train, with_copies=True), examples.take(dev)
-    for part, batch in (("train", train_batch), ("dev", dev_batch)):
-        if not len(batch):
+    training, held = examples.take(train, with_copies=True), examples.take(dev)
+    for name, part in (("train", training), ("dev", held)):
+        if not len(part):
             cause = next(iter(examples.failures.values()), "Duplicates stay on one side, so give more distinct posts.")
-            raise DubioError(f"The {part} part has no readable labelled post. {cause}")
-    method, curve = fit(*recipe.resolve(), train_batch, dev_batch, recipe.seed, progress)
-    originals = examples.take(train)
-    trained = {modality: int(present.sum()) for modality, present in originals.present.items()}
-    history = {"data": data, "train_posts": len(originals), "dev_posts": len(dev_batch), "epochs": curve}
-    return Model(method, fit_calibrations(method, dev_batch), np.unique(seen, axis=0), recipe.seed, trained, history)
+            raise DubioError(f"The {name} part has no readable labelled post. {cause}")
+    method, standing = fit(recipe, training, held, progress, checkpoint)
+    trained = {modality: int(present[~training.copies].sum()) for modality, present in training.batch.present.items()}
+    posts = {"train_posts": int((~training.copies).sum()), "dev_posts": len(held)}
+    history = {"data": data, "encoders": recipe.pair, **posts}
+    history |= {"processes": standing.identity["processes"], "epochs": standing.curve}
+    calibrations = fit_calibrations(method, held.seen_by(method.views, progress))
+    return Model(method, calibrations, np.unique(seen, axis=0), recipe.seed, trained, history)
+
+
+def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> "pd.Series[str]":
+    """A seeded split that keeps duplicates on one side."""
+    return pd.Series(np.array(PARTS)[deal(duplicate_groups(dataset, prints), shares, seed)], dataset.frame.index)
 
 
 def train(
-    dataset: Dataset, recipe: Recipe, parts: "pd.Series[str] | None" = None, progress: Progress = silent
+    dataset: Dataset,
+    recipe: Recipe,
+    parts: "pd.Series[str] | None" = None,
+    progress: Progress = silent,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[Model, dict[str, str]]:
     """A trained model, and why any post could not be read.
 
     Args:
-        parts: Each post's part. By default, a seeded 8:1:1 split that keeps duplicates on one side.
+        parts: Each post's part. By default, `random_parts`.
+        checkpoint: Where to save on the way. If it exists, training goes on from it.
     """
-    _, views, settings = recipe.resolve()
-    dataset = usable(dataset)
+    copies, dataset = recipe.settings.noisy_copies, usable(dataset)
+    recipe = recipe.fair_on(dataset)
     if parts is not None:
         dataset = dataset.where(parts[dataset.frame.index].isin(PARTS[:2]))
-    prints = fingerprints(dataset.posts(), progress)
-    if parts is None:
-        dealt = deal(duplicate_groups(dataset, prints), (8, 1, 1), recipe.seed)
-        parts = pd.Series(np.array(PARTS)[dealt], index=dataset.frame.index)
-    keys, part = dataset.frame.index, parts[dataset.frame.index].to_numpy()
-    used = part != "test"
-    examples = encode_examples(dataset.where(used), views, settings.noisy_copies, keys[part == "train"], progress)
+    keys, prints = dataset.frame.index, fingerprints(dataset.posts(), progress)
+    part = (random_parts(dataset, prints, recipe.seed) if parts is None else parts[keys]).to_numpy()
+    used, training, held = part != "test", keys[part == "train"], keys[part == "dev"]
+    examples = encode_examples(dataset.where(used), recipe.views, copies, training, progress)
     seen = prints[used & keys.isin(examples.keys)]
-    model = train_on(examples, keys[part == "train"], keys[part == "dev"], recipe, seen, dataset.name, progress)
-    return model, examples.failures
+    return train_on(examples, training, held, recipe, seen, dataset.name, progress, checkpoint), examples.failures
 
 
 def recalibrate(model: Model, dataset: Dataset, progress: Progress = silent) -> tuple[Model, dict[str, str]]:
@@ -110,7 +107,7 @@ def recalibrate(model: Model, dataset: Dataset, progress: Progress = silent) -> 
     A case with too few posts, such as pictures alone when the table has only texts, keeps its calibration.
     """
     dataset = usable(dataset)
-    dataset = dataset.where(~among(dataset.posts(), model.seen, progress))
+    dataset = dataset.where(~model.has_seen(dataset.posts(), progress))
     if len(dataset) < FEWEST_POSTS:
         raise DubioError(f"The model has seen all but {len(dataset)} of these posts. Calibrate it on new ones.")
     examples = encode_examples(dataset, model.method.views, 0, pd.Index([]), progress)

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ..data.exports import csv_bytes
+from ..data.exports import file_bytes
 from ..data.posts import Post
 from ..data.texts import as_displayed
 from ..errors import DubioError
@@ -62,7 +62,7 @@ def selection_table(data: Data, keys: pd.Index, run: Run | None) -> pd.DataFrame
 def offer_table(table: Callable[[], pd.DataFrame], name: str, label: str = "Save as CSV") -> None:
     st.download_button(
         label,
-        lambda: csv_bytes(table()),
+        lambda: file_bytes(table()),
         f"{name}.csv",
         "text/csv",
         key=f"csv {name}",

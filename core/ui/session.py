@@ -11,6 +11,7 @@ from ..models.catalog import SHIPPED, model_digest, model_title
 from ..storage import data_home
 from ..workspace.jobs import Jobs
 from ..workspace.launch import Launch
+from ..workspace.trainings import Training
 from .shell import in_url, start_with
 
 if TYPE_CHECKING:
@@ -63,7 +64,11 @@ def predictor(model: str) -> "Predictor":
 
 def models() -> dict[str, str]:
     """The models on offer by title, starting with the one that the app was launched with."""
-    return {model_title(model): model for model in (Launch.current().model, *SHIPPED)}
+    trained = [] if is_visitor() else [str(each.model) for each in reversed(Training.all().values()) if each.finished]
+    offered: dict[str, str] = {}
+    for model in (Launch.current().model, *SHIPPED, *trained):
+        offered.setdefault(model_title(model), model)
+    return offered
 
 
 def choose_model(label: str = "Model", key: str = "model", default: str | None = None, **options: Any) -> str:

@@ -20,6 +20,8 @@ PAGES = {
     "Cases": "pages/4_Cases.py",
     "How it works": "pages/5_How_it_works.py",
     "Batch": "pages/6_Batch.py",
+    "Compare": "pages/7_Compare.py",
+    "Train": "pages/8_Train.py",
 }
 
 _STYLE = """<style>

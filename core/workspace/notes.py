@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..data.columns import LABEL_ROLES
 from ..data.dataset import Dataset
-from ..data.exports import WRITERS
+from ..data.exports import file_bytes
 from ..errors import DubioError
 from ..words import NONE
 from . import records
@@ -127,5 +127,5 @@ def training_zip(dataset: Dataset, notes: dict[str, Note]) -> bytes:
                     archive.writestr(names[-1], post.image.read())
             except DubioError:
                 pass  # the row still names the picture, so that training reports it
-        archive.writestr("posts.jsonl", WRITERS[".jsonl"](table.assign(image=names)))
+        archive.writestr("posts.jsonl", file_bytes(table.assign(image=names), ".jsonl"))
     return buffer.getvalue()

@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..evaluation.runs import Run
+from ..reproduction.results import Results
 from ..storage import ASSETS, dump_record, read_record
 from .sources import EXAMPLE_POSTS
 
@@ -37,6 +38,12 @@ def held_out_run(model: str) -> Run:
 def noise_scores() -> pd.DataFrame:
     """The shipped models' scores on the same posts under noise: one row per model, kind, epsilon and seed."""
     return pd.read_csv(RESULTS / "noise.csv")
+
+
+@cache
+def reproduction() -> Results:
+    """What `dubio reproduce` found on MVSA, with the posts renumbered."""
+    return Results.load(RESULTS / "reproduction.parquet")
 
 
 def dump_counts(dataset: Dataset) -> bytes:

@@ -49,6 +49,10 @@ class Source:
 
         return cls(full(path), layout, full(pictures) if pictures else None, full(splits) if splits else None)
 
+    @classmethod
+    def of(cls, saved: dict[str, Any]) -> "Source":
+        return cls(**{**saved, "layout": Layout(**saved["layout"])})
+
     def read(self, content: bool = True) -> Dataset:
         return read_posts(
             self.path, self.layout, pictures=self.pictures, labels=self.labels, content=content, confined=self.uploaded
@@ -87,7 +91,7 @@ class Sources:
     def load(self) -> tuple[dict[str, Source], str | None]:
         """The sources by name, and the name that was chosen last."""
         record = records.load("sources", self._path)
-        return {name: _source(saved) for name, saved in record.get("sources", {}).items()}, record.get("chosen")
+        return {name: Source.of(saved) for name, saved in record.get("sources", {}).items()}, record.get("chosen")
 
     def add(self, source: Source) -> str:
         """Remember `source`, choose it, and return its name."""
@@ -125,7 +129,3 @@ class Sources:
             write_folder(folder, files)
         source = Source(str(folder / name), uploaded=True)
         return replace(source, pictures=str(folder / "pictures.zip")) if pictures else source
-
-
-def _source(saved: dict[str, Any]) -> Source:
-    return Source(**{**saved, "layout": Layout(**saved["layout"])})

@@ -15,7 +15,7 @@ from core.analysis.occlusion import region_support, word_support
 from core.data.labelling import vote
 from core.evaluation.evaluate import Evaluation
 from core.training.folds import cross_validate
-from core.training.trainer import Recipe
+from core.training.recipe import Recipe
 from tests.support import TINTS, texture, write_csv
 
 

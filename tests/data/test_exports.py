@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.data.exports import WRITERS
+from core.data.exports import file_bytes
 from core.errors import DubioError
 
 RISKY = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"]
@@ -16,26 +16,28 @@ TABLE = pd.DataFrame({"text": TEXTS, "score": [-0.5] * 9 + [None]})
 
 @pytest.mark.parametrize(("ending", "separator"), [(".csv", ","), (".tsv", "\t")])
 def test_a_spreadsheet_finds_no_formula_in_csv(ending, separator):
-    rows = list(csv.reader(io.StringIO(WRITERS[ending](TABLE).decode("utf-8-sig"), newline=""), delimiter=separator))[
-        1:
-    ]
+    rows = list(
+        csv.reader(io.StringIO(file_bytes(TABLE, ending).decode("utf-8-sig"), newline=""), delimiter=separator)
+    )[1:]
     assert [row[0] for row in rows] == [f"'{text}" for text in RISKY] + TEXTS[len(RISKY) :]
     assert [rows[0][1], rows[-1][1]] == ["-0.5", ""]
 
 
 def test_excel_cells_are_strings():
-    cells = [row[0] for row in openpyxl.load_workbook(io.BytesIO(WRITERS[".xlsx"](TABLE))).active.iter_rows(min_row=2)]
+    cells = [
+        row[0] for row in openpyxl.load_workbook(io.BytesIO(file_bytes(TABLE, ".xlsx"))).active.iter_rows(min_row=2)
+    ]
     assert {cell.data_type for cell in cells} == {"s"} and not any(cell.hyperlink for cell in cells)
     assert [cell.value for cell in cells[:-1]] == TEXTS[:-1]
 
 
 def test_excel_never_cuts_a_text():
     with pytest.raises(DubioError, match="32,767"):
-        WRITERS[".xlsx"](pd.DataFrame({"text": ["a" * 40_000]}))
+        file_bytes(pd.DataFrame({"text": ["a" * 40_000]}), ".xlsx")
 
 
 def test_json_and_parquet_are_exact():
-    records = json.loads(WRITERS[".json"](TABLE))
+    records = json.loads(file_bytes(TABLE, ".json"))
     assert [record["text"] for record in records] == TEXTS and records[-1]["score"] is None
-    assert list(map(json.loads, WRITERS[".jsonl"](TABLE).splitlines())) == records
-    assert pd.read_parquet(io.BytesIO(WRITERS[".parquet"](TABLE)))["text"].tolist() == TEXTS
+    assert list(map(json.loads, file_bytes(TABLE, ".jsonl").splitlines())) == records
+    assert pd.read_parquet(io.BytesIO(file_bytes(TABLE, ".parquet")))["text"].tolist() == TEXTS

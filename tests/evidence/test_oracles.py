@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.evidence import losses
-from core.evidence.fusion import soft_fusion, ulf, with_lone_modalities
+from core.evidence.fusion import belief_fusion, dempster, mean_opinion, soft_fusion, ulf, with_lone_modalities
 from core.evidence.opinions import Opinion, normalised_entropy
 from core.words import RULES
 
@@ -106,6 +106,35 @@ def test_soft_fusion_names_the_leading_pair_unless_the_heads_are_opposite():
     assert answer.label.tolist() == [2, 2, 0, 2]
 
 
+def test_dempsters_rule_and_the_mean_of_evidence():
+    first, second = opinion((4, 1, 0), (9, 0, 0)), opinion((2, 0, 1), (0, 0, 9))
+    close(dempster(first, second).evidence, [8.666667, 1, 1, 9, 0, 9])
+    close(dempster(first, second).uncertainty, [0.219512, 0.142857])
+    close(mean_opinion(first, second).uncertainty[:1], [0.428571])
+    close(losses.degree_of_conflict(first, second)[:1], [0.065104])
+
+
+def test_discounting_moves_belief_to_uncertainty():
+    halved = opinion((4, 1, 0)).discounted(torch.tensor([0.5]))
+    close(halved.belief, [0.25, 0.0625, 0])
+    close(halved.uncertainty, [0.6875])
+
+
+def test_belief_fusion_turns_conflict_into_uncertainty():
+    # Masses (4, 1, 0, 3) / 8 and (2, 0, 1, 3) / 6. In 48ths: negative 8 + 12 + 2 + 6, neutral 3, positive 1 + 3,
+    # u 9, and 4 in conflict.
+    answer = belief_fusion(opinion((4, 1, 0)), opinion((2, 0, 1)))
+    close(answer.uncertainty, [4 / 48 + 44 / 48 * 3 / 11])
+    close(answer.probabilities, [(belief + 13 / 3) / 48 for belief in (28, 3, 4)])
+    flat = belief_fusion(opinion((99, 0, 0)), opinion((0, 0, 90)))
+    assert rules(answer) == ["agree"] and rules(flat) == ["conflict"] and flat.uncertainty > 0.9
+
+
+def test_under_belief_fusion_an_empty_opinion_changes_nothing():
+    answer = belief_fusion(TEXT, opinion(*[(0, 0, 0)] * 3))
+    close(answer.probabilities, TEXT.probabilities.flatten().tolist())
+
+
 def test_a_lone_modality_answers_alone():
     answer = with_lone_modalities(
         ulf(TEXT, IMAGE), torch.tensor([False, True, True]), torch.tensor([True, False, True])
@@ -122,7 +151,7 @@ def test_losses_and_gradients_are_finite_for_any_logits(values, label, zeta):
         losses.edl_loss(text, labels, 1),
         *losses.huc_loss(text, image, labels, labels, zeta),
         losses.avuc_loss(text.confidence, text.uncertainty, text.label == labels, 0.5),
-        -soft_fusion(text, image).probabilities[0, label].log(),
+        *(-fuse(text, image).probabilities[0, label].log() for fuse in (soft_fusion, belief_fusion)),
     ]
     sum(part.sum() for part in parts).backward()
     assert all(part.isfinite().all() and (part > -1e-4).all() for part in parts)

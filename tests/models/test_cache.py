@@ -13,10 +13,8 @@ from tests.support import ROOT, TinyPicture, texture
 @pytest.fixture
 def encoded(monkeypatch):
     """Counts the pictures that reach the encoder."""
-    counts, run = [], TinyPicture._run
-    monkeypatch.setattr(
-        TinyPicture, "_run", lambda self, net, items, tokens: counts.append(len(items)) or run(self, net, items, tokens)
-    )
+    counts, run = [], TinyPicture.run
+    monkeypatch.setattr(TinyPicture, "run", lambda self, net, items: counts.append(len(items)) or run(self, net, items))
     return counts
 
 

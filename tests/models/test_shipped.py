@@ -11,7 +11,8 @@ from core.data.posts import Picture
 from core.data.splits import read_splits
 from core.evaluation.evaluate import Evaluation
 from core.models.catalog import RESEEDED, SHIPPED
-from core.models.encoders import Bert, ResNet, Roberta, Siglip
+from core.models.encoders.picture import ResNet, Siglip
+from core.models.encoders.text import Bert, Roberta
 from core.models.hardware import Hardware
 from core.models.prediction import PROBABILITIES
 from core.storage import ASSETS

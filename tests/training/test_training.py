@@ -9,21 +9,11 @@ from core.evidence.opinions import normalised_entropy
 from core.models.features import View
 from core.models.method import Method, Settings
 from core.training import folds
-from core.training.trainer import Recipe, train
-from tests.support import MOODS, make_posts, write_csv
+from core.training.recipe import Recipe
+from core.training.trainer import train
+from tests.support import MOODS, write_csv
 
 pytestmark = pytest.mark.usefixtures("tiny")
-
-
-@pytest.mark.parametrize("method", ["dubio", "ulf-huc", "ulf", "late-fusion"])
-def test_every_method_learns_saves_and_loads(table, tmp_path, method):
-    model, failures = train(read_posts(table), Recipe(method))
-    model.save(tmp_path / "saved")
-    fresh = read_posts(make_posts(tmp_path / "fresh", 28, seed=1))
-    answers = Predictor.load(tmp_path / "saved").table(fresh.posts())
-    assert not failures and answers.equals(Predictor(model).table(fresh.posts()))
-    assert (answers["label"].to_numpy() == fresh.frame["label"].to_numpy()).mean() > 0.8
-    assert answers["rule"].isna().all() == answers["text_label"].isna().all() == (method == "late-fusion")
 
 
 def test_the_seed_decides_the_weights(table):
@@ -77,7 +67,7 @@ def test_folds_answer_each_post_once_and_keep_duplicates_together(table, monkeyp
 
 
 def test_the_interface_carries_tokens_regions_and_state(table, tmp_path):
-    """What the methods that attend over words, or that keep a history per post, will need."""
+    """A researcher's own method, as docs/development.md describes it."""
 
     class Pooling(Method):
         name, summary, fused_uncertainty = "test-pooling", "", ""

@@ -14,6 +14,7 @@ from core.workspace.launch import Launch
 from core.workspace.sources import Source, Sources
 from tests.support import ROOT, as_bytes, make_posts, texture
 
+COMPARE = ("Methods", "Ablation", "Against UCE", "Against noise", "Differences")
 VIEWS = [
     ("Predict", {}),
     *(("Polarity", {"polarity": view}) for view in ("Overview", "Annotators", "Words", "Duplicates")),
@@ -33,6 +34,8 @@ VIEWS = [
         for part in ("Two models", "Evidence", "Nearest posts", "What if")
     ),
     ("Batch", {}),
+    *(("Compare", {"compare": view, "results": "My models"}) for view in COMPARE),
+    ("Train", {}),
 ]
 
 
@@ -100,6 +103,28 @@ def test_views_on_a_users_data(case, kind, own_model, tmp_path, home):
     add(home, path)
     app = visit(case[0], **case[1])
     assert not app.error and (app.get("plotly_chart") or app.info or app.text or app.dataframe or app.button)
+
+
+@pytest.mark.parametrize("view", COMPARE)
+def test_compare_opens_on_the_shipped_results(view):
+    app = visit("Compare", compare=view)
+    assert not app.error and not app.info and (app.dataframe or app.get("plotly_chart"))
+
+
+def test_compare_opens_the_posts_of_a_study(own_model, table, tmp_path, home, dubio):
+    quick = ["--methods", "bert,resnet", "--seeds", 1, "--trials", 1, "--noise-seeds", 0]
+    assert dubio("reproduce", table, "--out", tmp_path / "study", *quick).status == 0
+    link = {"results": "A reproduce folder", "compare": "Differences"}
+    assert "There is no" in visit("Compare", folder=str(tmp_path), **link).error[0].value
+    assert "Choose or add the data" in prose(visit("Compare", folder=str(tmp_path / "study"), **link))
+    add(home, table)
+    app = visit("Compare", folder=str(tmp_path / "study"), **link)
+    assert re.search(r"resnet: \*\*\w+\*\*, risk \d+%  \nbert: ", prose(app)) and "post0x" in app.text[0].value
+
+
+def test_a_visitor_cannot_train_or_open_a_study(monkeypatch):
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(shared=True).environment()["DUBIO_LAUNCH"])
+    assert not visit("Train").button and "A reproduce folder" not in visit("Compare").selectbox[0].options
 
 
 def test_polarity_shows_the_papers_figures():

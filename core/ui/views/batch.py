@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
-from ...data.exports import WRITERS, fits_excel
+from ...data.exports import file_bytes, fits_excel
 from ...models.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
 from ..gallery import show_gallery
@@ -16,7 +16,7 @@ DOWNLOADS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl", "Parquet":
 
 
 def _file(table: pd.DataFrame, content: pd.DataFrame, ending: str) -> bytes:
-    return WRITERS[ending](with_content(table, content))
+    return file_bytes(with_content(table, content), ending)
 
 
 def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:

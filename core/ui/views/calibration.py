@@ -69,7 +69,9 @@ def choose_study(data: Data) -> Study | None:
         return None
     offered = {title: model for title, model in models().items() if model in SHIPPED or not data.is_counts}
     folds = (
-        {run.title: run for run in map(load_run, reversed(data.store.fold_runs(data.dataset)))} if data.source else {}
+        {run.title: run for run in map(load_run, reversed(data.store.paths(data.dataset, "folds")))}
+        if data.source
+        else {}
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = st.multiselect("Models", [*offered, *folds], list(offered)[:3], width=390, **in_url("models"))

@@ -72,7 +72,7 @@ def _make_folds(data: Data, model: str) -> None:
 
     def work(progress: Progress) -> bool:
         from ...training.folds import cross_validate
-        from ...training.trainer import Recipe
+        from ...training.recipe import Recipe
 
         return bool(store.save(dataset, cross_validate(dataset, Recipe(method), FOLDS, progress)))
 
@@ -93,7 +93,7 @@ def label_errors(data: Data, model: str) -> None:
         return
     if data.source is None:  # no model has seen the examples
         runs = runs_on(data, [model])
-    elif not (runs := [load_run(path) for path in data.store.fold_runs(data.dataset)[:1]]):
+    elif not (runs := [load_run(path) for path in data.store.paths(data.dataset, "folds")[:1]]):
         _make_folds(data, model)
     if runs:
         suspects = likely_label_errors(runs[0])

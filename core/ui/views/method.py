@@ -1,14 +1,16 @@
 """The views of the How it works page. They run the same functions as the models."""
 
+from collections.abc import Callable
+
 import streamlit as st
 import torch
 
-from ...evidence.fusion import soft_fusion, ulf
+from ...evidence.fusion import Answer, belief_fusion, soft_fusion, ulf
 from ...evidence.losses import huc_annealing
 from ...evidence.opinions import Opinion
 from ...figures.markup import probability_bars
 from ...figures.method import CASES, annealing_chart, architecture_chart, huc_chart
-from ...models.explanation import explain
+from ...models.explanation import Fusion, explain
 from ...models.prediction import ModalityOpinion, Prediction
 from ...words import LABELS, MODALITIES, RULES, SPOKEN
 from ..answer import show_opinion
@@ -28,11 +30,16 @@ TERMS = {
     "Annealing": "shifts HUC's weight during training, from the wrong answers to the right ones.",
     "ULF": "uncertainty-aware late fusion lets a neutral head give way, and the lower u settle a conflict.",
     "Soft fusion": "weighs every pair of labels by its probability, instead of taking each head's first choice.",
+    "Belief fusion": "dubio's own: the same on beliefs, where u sides with the other head and conflict becomes u.",
     "AvU": "the share of answers that are accurate and certain, or inaccurate and uncertain.",
     "UCE": "the mean gap between the doubt that a model states and how often it is wrong.",
 }
 START = {"text": (0.5, 1.0, 12.0), "image": (3.0, 0.5, 0.0)}
-FUSIONS = {"ULF, as in the paper": ulf, "Soft fusion": soft_fusion}
+FUSIONS: dict[str, tuple[Callable[[Opinion, Opinion], Answer], Fusion]] = {
+    "ULF, as in the paper": (ulf, "ulf"),
+    "Soft fusion": (soft_fusion, "soft"),
+    "Belief fusion": (belief_fusion, "belief"),
+}
 EPOCHS = 50
 
 
@@ -75,7 +82,7 @@ def fusion() -> None:
         ]
         opinions.append(Opinion.from_evidence(torch.tensor([evidence], dtype=torch.float64)))
     with columns[2].container(border=True):
-        fuse = FUSIONS[
+        fuse, style = FUSIONS[
             st.radio("Fusion", list(FUSIONS), horizontal=True, label_visibility="collapsed", **in_url("fusion"))
         ]
         answer = fuse(*opinions)
@@ -88,7 +95,7 @@ def fusion() -> None:
             f"{shown.rule}] :gray-badge[fused u {float(answer.uncertainty):.2f}]"
         )
         st.html(probability_bars(dict(zip(LABELS, answer.probabilities[0].tolist(), strict=True))))
-        st.markdown(explain(shown, soft=fuse is soft_fusion))
+        st.markdown(explain(shown, style))
     charts = {}
     for place, modality in zip(places, MODALITIES, strict=True):
         with place:

@@ -53,7 +53,7 @@ def show_answer(
         answer.error(plain(str(error)))
         return
     with answer:
-        charts = show_prediction(prediction, explain(prediction, read_card(model)["soft_fusion"]), "answer", 350)
+        charts = show_prediction(prediction, explain(prediction, read_card(model)["fusion"]), "answer", 350)
         remarks = [
             _example_remark(post, prediction) if _is_example(post) else "",
             "" if predictor else "This is the model's saved answer to the example.",

@@ -1,0 +1,38 @@
+"""Measuring, and one way to print it."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from scripts.browser import ROOT
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def in_turns(rounds: int, *works: Callable[[int], object]) -> list[float]:
+    """Each work's median time. They take turns, so that a drifting machine hits all alike."""
+    times = [[seconds(work, turn) for work in works] for turn in range(rounds)]
+    return [statistics.median(own) for own in zip(*times, strict=True)]
+
+
+def command(arguments: Sequence[object], home: Path) -> float:
+    """Run it to its end, and return its peak memory in MB."""
+    environment = os.environ | {"DUBIO_HOME": str(home)}
+    process = subprocess.Popen(list(map(str, arguments)), cwd=ROOT, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{arguments} failed.")
+    return usage.ru_maxrss / (2**20 if os.uname().sysname == "Darwin" else 2**10)
+
+
+def compare(name: str, ours: float, baseline: float) -> None:
+    """Both in seconds."""
+    verdict = f"{baseline / ours:.2f}x faster" if ours < baseline else f"{ours / baseline:.2f}x its time"
+    print(f"  {name:<44}{ours:10.4g} s against {baseline:8.4g} s   {verdict}", flush=True)

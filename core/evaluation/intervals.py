@@ -1,0 +1,74 @@
+"""Means over seeds with 95% intervals, and paired tests, from one bootstrap of the posts and the seeds."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..words import LABELS
+from .metrics import BINS, Floats, bin_edges, bin_of
+
+RESAMPLES = 1_000
+Z = 1.96
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`resampled` holds the score in each resample. Estimates on the same posts share their resamples."""
+
+    value: float
+    resampled: Floats
+
+    @property
+    def margin(self) -> float:
+        """Half of the 95% interval."""
+        return Z * float(self.resampled.std())
+
+    @property
+    def p(self) -> float:
+        """For a difference: the two-sided p-value of its being 0."""
+        spread = float(self.resampled.std())
+        return math.erfc(abs(self.value) / spread / math.sqrt(2)) if spread > 1e-12 else float(abs(self.value) < 1e-12)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value - other.value, self.resampled - other.resampled)
+
+
+@lru_cache(maxsize=8)
+def resampling(count: int) -> NDArray[np.float32]:
+    """Each item's weight, shape (1 + RESAMPLES, count). Row 0 is the sample itself, and each row sums to 1."""
+    draws = np.random.default_rng(count).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    return (np.concatenate([np.ones((1, count)), draws]) / count).astype(np.float32)
+
+
+def _shares(cells: NDArray[np.integer], size: int, values: Floats | float = 1.0) -> Floats:
+    """From each answer's cell (seeds, posts) to each cell's mean of `values`: (1 + RESAMPLES, seeds, size)."""
+    seeds, posts = cells.shape
+    spread = (np.eye(size, dtype=np.float32)[cells] * np.float32(values)[..., None]).transpose(1, 0, 2)
+    return np.asarray(resampling(posts) @ spread.reshape(posts, -1), dtype=float).reshape(-1, seeds, size)
+
+
+def _over_seeds(scores: Floats) -> Estimate:
+    means = (scores * resampling(scores.shape[1])).sum(1)
+    return Estimate(float(means[0]), means[1:])
+
+
+def accuracy_and_f1(truth: NDArray[np.integer], labels: NDArray[np.integer]) -> tuple[Estimate, Estimate]:
+    """Both arrays have shape (seeds, posts)."""
+    size = len(LABELS)
+    confusion = _shares(size * truth + labels, size**2).reshape(-1, len(labels), size, size)
+    hits, true, given = confusion.diagonal(0, 2, 3), confusion.sum(3), confusion.sum(2)
+    return _over_seeds(hits.sum(2)), _over_seeds((true * 2 * hits / (true + given).clip(1e-12)).sum(2))
+
+
+def calibration_error(doubt: Floats, wrong: NDArray[np.bool_], pooled: bool = False) -> Estimate:
+    """UCE of arrays (seeds, posts): the mean over the seeds, or that of all seeds' answers together."""
+    gaps = _shares(bin_of(doubt, bin_edges(doubt)), BINS, wrong - doubt)
+    return _over_seeds(np.abs(gaps.mean(1, keepdims=True) if pooled else gaps).sum(2))
+
+
+def mean_of(values: Floats | NDArray[np.bool_]) -> Estimate:
+    """Of an array (seeds, posts)."""
+    return _over_seeds(_shares(np.zeros(values.shape, dtype=int), 1, values.astype(float))[..., 0])

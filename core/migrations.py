@@ -1,0 +1,14 @@
+"""How a record of an older format version becomes one of the next. Each changes the record in place."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def _model_from_1(card: dict[str, Any]) -> None:
+    """The method that version 1 calls `dubio` is `soft-huc`, and `fusion` replaces a switch."""
+    if card.get("method") == "dubio":
+        card["method"] = "soft-huc"
+    card["fusion"] = "soft" if card.pop("soft_fusion", False) else "ulf"
+
+
+MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {("model", 1): _model_from_1}

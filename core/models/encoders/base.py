@@ -1,0 +1,136 @@
+"""What every encoder does: load once, and turn items into features."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from ...errors import DubioError
+from ...words import Modality
+from ..hardware import Hardware, best_hardware
+from ..hub import Checkpoint
+
+Feature = NDArray[np.floating]
+
+_loading = threading.RLock()  # transformers changes global state while it loads
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """For each item, `pooled` has shape (width,), and `tokens` (its tokens or regions, token_width)."""
+
+    pooled: Sequence[Tensor] | Tensor
+    tokens: Sequence[Tensor] | Tensor
+
+    def of(self, tokens: bool) -> list[Tensor]:
+        return list(self.tokens if tokens else self.pooled)
+
+    def arrays(self, tokens: bool) -> list[Feature]:
+        return [feature.float().cpu().numpy() for feature in self.of(tokens)]
+
+
+class Encoder(ABC):
+    """Weights are loaded on first use, so work on cached features never pays for them.
+
+    Attributes:
+        recipe: The version of the preprocessing. Saved models name it, so new features need a new encoder.
+        cached: False for one that is quicker than the cache.
+        tuned: The file of fine-tuned weights that replace the pretrained ones, and its checksum.
+    """
+
+    modality: ClassVar[Modality]
+    checkpoint: ClassVar[Checkpoint]
+    width: ClassVar[int]
+    token_width: ClassVar[int]
+    recipe: ClassVar[int] = 1
+    cached: ClassVar[bool] = True
+
+    def __init__(self, hardware: Hardware | None = None, tuned: tuple[bytes, str] | None = None) -> None:
+        self.hardware = hardware or best_hardware()
+        self.tuned = tuned
+        self._network: nn.Module | None = None
+
+    @property
+    def identity(self) -> str:
+        """Everything that its features depend on."""
+        weights = self.tuned[1] if self.tuned else f"{self.checkpoint.repo}@{self.checkpoint.revision}"
+        return f"{weights}/{self.recipe}/{self.hardware.name}"
+
+    def load(self) -> nn.Module:
+        """A float32 copy of the network on the CPU, which may be trained."""
+        from safetensors.torch import load
+
+        with _loading:
+            folder = self.checkpoint.folder()
+            try:
+                network = self._load(folder)
+            except (OSError, SafetensorError) as error:
+                raise self._damaged() from error
+        if self.tuned:
+            network.load_state_dict(load(self.tuned[0]))
+        return network
+
+    def network(self) -> nn.Module:
+        """The frozen network, made fast for this hardware."""
+        with _loading:
+            if self._network is None:
+                self._network = self.hardware.prepare(self.load())
+            return self._network
+
+    def _damaged(self) -> DubioError:
+        download = self.checkpoint.folder().parents[1]
+        return DubioError(
+            f"The download of {self.checkpoint.repo} is damaged. Delete {download}, then run `dubio download`."
+        )
+
+    def outputs(self, items: Sequence[Any]) -> Outputs:
+        network = self.network()
+        with torch.inference_mode(), self.hardware.precision():
+            return self.run(network, items)
+
+    def encode(self, items: Sequence[Any], tokens: bool = False) -> list[Feature]:
+        return self.outputs(items).arrays(tokens)
+
+    def prior(self) -> Tensor:
+        """What is known before any training post, as a linear map of the pooled feature, with its bias last.
+
+        Shape (4, width + 1). The outputs are a logit for each label, and one for how much of the item is noise.
+        """
+        return torch.zeros(4, self.width + 1)
+
+    def rehearsal(self) -> tuple[Tensor, Tensor]:
+        """Pooled features of items that a head should go on reading rightly, and their labels."""
+        return torch.zeros(0, self.width), torch.zeros(0, dtype=torch.long)
+
+    def phrase_vectors(self, kind: str) -> Tensor:
+        """For the lexicon's phrases of that kind, unit vectors that lie near the pictures they describe."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def _load(self, folder: Path) -> nn.Module: ...
+
+    @abstractmethod
+    def run(self, network: nn.Module, items: Sequence[Any]) -> Outputs:
+        """Pass prepared texts or opened pictures through `network`, with gradients if they are on."""
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def from_transformers(class_name: str, folder: Path, **options: Any) -> nn.Module:
+    import transformers
+
+    # Each checkpoint holds parts that dubio does not use, and transformers would list them all.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    network: nn.Module = getattr(transformers, class_name).from_pretrained(folder, use_safetensors=True, **options)
+    return network

@@ -1,0 +1,1 @@
+"""The paper's tables and figures, from every method trained on the same posts."""

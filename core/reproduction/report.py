@@ -1,0 +1,159 @@
+"""A study's folder for people: one HTML report, with each table as CSV and LaTeX and each figure as PDF."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from ..analysis.polarity import Polarity
+from ..data.exports import file_bytes
+from ..figures.calibration import spread_chart
+from ..figures.colours import CONSISTENCY_COLOURS
+from ..figures.counts import share_bars
+from ..figures.method import CASES
+from ..figures.printed import cases_to_file, to_file
+from ..figures.report import inline
+from ..figures.simplex import simplex_chart
+from ..storage import write_file
+from . import published, tables
+from .results import NOISES, Results
+from .sets import Set
+
+REPORT = "report.html"
+SHOWN_CASES = 3
+
+_TEMPLATE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>ULF-HUC, reproduced</title>
+<style>
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd; white-space: nowrap }
+td:last-child { white-space: normal }
+figure { display: inline-block; margin: .5rem 1rem .5rem 0 }
+img { max-height: 22rem; max-width: 100% }
+</style>
+<h1>ULF-HUC, reproduced</h1>
+<p>Scores are in percent on the whole test part, retweets of training posts included, as in the paper. Each is a mean
+over seeds, \u00b1 its 95% interval from a bootstrap of posts and seeds. Tests are paired on that bootstrap, and not
+corrected for their number.
+Encoders are frozen unless marked fine-tuned; the paper fine-tunes its own. Its ResNet is ResNet-50 here.
+Published figures (accuracy / weighted F1, or UCE) are the paper's, on its own split of Single and Multiple. UCE of u is
+that of each method's fused uncertainty (see <code>dubio methods</code>), and Gaussian noise wraps round.</p>
+{% for section, parts in sections.items() %}<h2>{{ section }}</h2>
+{% for part in parts %}{% if part.table is not none %}<h3>{{ part.title }}</h3>
+{{ part.table.to_html(index=False, border=0) | safe }}
+<p><a href="tables/{{ part.stem }}.csv">CSV</a> <a href="tables/{{ part.stem }}.tex">LaTeX</a></p>
+{% else %}<figure><img alt="{{ part.title }}" src="{{ part.source }}">
+<figcaption>{{ part.note }} <a href="figures/{{ part.stem }}.pdf">PDF</a></figcaption></figure>
+{% endif %}{% else %}<p>Nothing that this needs has been run.</p>{% endfor %}{% endfor %}
+</html>
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """A table, or a figure that `draw` gives in any format."""
+
+    number: str
+    title: str
+    table: pd.DataFrame | None = None
+    draw: Callable[[str], bytes] | None = None
+    note: str = ""
+
+    @property
+    def stem(self) -> str:
+        return re.sub(r"\W+", "-", f"{self.number} {self.title}").strip("-").lower()
+
+    @property
+    def source(self) -> str:
+        return inline(self.draw("svg"), "svg+xml") if self.draw else ""
+
+
+def _title(data: str, encoders: str) -> str:
+    return f"{published.TITLES[data]}, encoders: {encoders}"
+
+
+def _tables(
+    number: str, results: Results, make: Callable[[Results, str, str], pd.DataFrame], sets: Sequence[str] | None = None
+) -> Iterator[_Part]:
+    for setting in tables.settings_of(results, sets):
+        if len(table := make(results, *setting)):
+            yield _Part(number, _title(*setting), table)
+
+
+def _noise_figures(number: str, results: Results, noise: str) -> Iterator[_Part]:
+    for setting in tables.settings_of(results):
+        scores = tables.noise_scores(results, *setting, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
+        if scores["epsilon"].any():
+            yield _Part(
+                number, _title(*setting), draw=partial(to_file, spread_chart(_title(*setting), scores, "UCE of u"))
+            )
+
+
+def _case_studies(results: Results, sets: Sequence[Set]) -> Iterator[_Part]:
+    """The first inconsistent posts that HUC mends. The note says how many it spoils."""
+    for data in sets:
+        for setting in tables.settings_of(results, [data.name]):
+            if not all(results.scores(*setting, name) for name in ("ulf-huc", "ulf")):
+                continue
+            mended, spoiled, _ = tables.differences(results, *setting, "ulf-huc", "ulf").values()
+            frame = data.posts.frame.loc[mended].sort_values("consistency", ascending=False, kind="stable")
+            without = results.rows(*setting, "ulf").drop_duplicates("key").set_index("key")["label"]
+            keys, cases = frame.index[:SHOWN_CASES], []
+            for key, post in zip(keys, data.posts.posts(keys), strict=True):
+                answers = f"With HUC: {frame.at[key, 'label']!s}. Without: {without[key]}"
+                cases.append((post, f"Label: {data.posts.describe_labels(key)}\n{answers}"))
+            note = f"With the first seed, HUC mends {len(mended)} post(s) and spoils {len(spoiled)}."
+            yield _Part("figure 6", _title(*setting), draw=partial(cases_to_file, _title(*setting), cases), note=note)
+
+
+def _sections(results: Results, sets: Sequence[Set]) -> dict[str, list[_Part]]:
+    labels = {each.name: Polarity.of(each.whole.consistent() if each.name == "small" else each.whole) for each in sets}
+    shares = {published.TITLES[name]: own.consistency for name, own in labels.items() if any(own.consistency.values())}
+    bars = share_bars("Consistent and inconsistent posts", shares, CONSISTENCY_COLOURS)
+    stated = ", ".join(f"{share}% of {published.TITLES[name]}" for name, share in published.INCONSISTENT.items())
+    sections = {
+        "Claims": _tables("claims", results, tables.claims_table),
+        "Table 1: posts by label": [
+            _Part("table 1", "Posts", tables.counts_table({name: own.labels for name, own in labels.items()}))
+        ],
+        "Table 2: Single and Multiple": _tables("table 2", results, tables.method_table, ["single", "multiple", "own"]),
+        "Table 3: Single-Small": _tables("table 3", results, tables.method_table, ["small"]),
+        "Table 4: ablation": _tables("table 4", results, tables.ablation_table),
+        "Table 5: UCE under noise": _tables("table 5", results, tables.noise_table),
+        "Figure 1: inconsistent labels": [
+            _Part("figure 1", "Labels", draw=partial(to_file, bars), note=f"Published as inconsistent: {stated}.")
+        ],
+        "Figure 3: four kinds of opinion, for a positive post": [
+            _Part("figure 3", case, draw=partial(to_file, simplex_chart(evidence, case)))
+            for case, evidence in CASES.items()
+        ],
+        "Figure 4: UCE under Gaussian noise and blanking": _noise_figures("figure 4", results, NOISES[0]),
+        "Figure 5: UCE under salt-and-pepper noise and blanking": _noise_figures("figure 5", results, NOISES[1]),
+        "Figure 6: cases": _case_studies(results, sets),
+    }
+    return {title: list(parts) for title, parts in sections.items()}
+
+
+def _latex(table: pd.DataFrame) -> bytes:
+    text = table.to_latex(index=False, escape=True)
+    return text.replace("\u00b1", r"$\pm$").replace("\u03b5", r"$\epsilon$").replace("<", "$<$").encode()
+
+
+def write_report(results: Results, sets: Sequence[Set], folder: Path) -> Path:
+    sections = _sections(results, sets)
+    for part in (part for parts in sections.values() for part in parts):
+        if part.table is not None:
+            write_file(folder / "tables" / f"{part.stem}.csv", file_bytes(part.table))
+            write_file(folder / "tables" / f"{part.stem}.tex", _latex(part.table))
+        elif part.draw:
+            write_file(folder / "figures" / f"{part.stem}.pdf", part.draw("pdf"))
+    page = jinja2.Environment(autoescape=True).from_string(_TEMPLATE).render(sections=sections)
+    write_file(folder / REPORT, page.encode())
+    return folder / REPORT

@@ -1,0 +1,144 @@
+"""Many methods' answers in one long table, and their scores with intervals. Needs no torch."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.labelling import codes_of
+from ..errors import DubioError
+from ..evaluation import intervals
+from ..evaluation.intervals import Estimate
+from ..evaluation.runs import Run
+from ..evaluation.tables import read_about, read_table, write_table
+from ..models.prediction import COLUMNS
+
+NOISES = ("gaussian", "salt-pepper")
+CLEAN = ("", 0)
+POST_LABELS = " (post labels)"
+FILE = "results.parquet"
+GROUP = ["set", "encoders", "method"]
+MEASURES = {"accuracy": "Accuracy", "weighted_f1": "Weighted F1", "uce": "UCE of u", "risk_uce": "UCE of risk"}
+
+_ANSWER = {name: COLUMNS[name] for name in ("label", "rule", "text_label", "image_label")}
+_ANSWER |= {"true_label": COLUMNS["label"], "uncertainty": "float32", "risk": "float32", "epsilon": "int8"}
+_TYPES = _ANSWER | dict.fromkeys([*GROUP, "noise", "key"], "category") | {"seed": "int16"}
+
+
+def save_answers(path: Path, table: pd.DataFrame, about: dict[str, Any]) -> None:
+    """One model's answers to the test posts, under each noise."""
+    write_table("results", path, table.rename_axis("key").reset_index()[["key", "noise", *_ANSWER]], about)
+
+
+def about_file(path: Path) -> dict[str, Any]:
+    return read_about("results", path)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """
+    Attributes:
+        answers: One row per set, pair of encoders, method, seed, noise and post.
+        entries: One record per set, pair and method, with its settings and its `caveat`.
+    """
+
+    answers: pd.DataFrame
+    entries: list[dict[str, Any]]
+    _scores: dict[tuple[object, ...], dict[str, Estimate]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, parts: Iterable[tuple[pd.DataFrame, dict[str, Any]]]) -> "Results":
+        tables, entries = [], {}
+        for table, about in parts:
+            tables.append(table.assign(**{name: about[name] for name in (*GROUP, "seed")}))
+            entries[tuple(about[name] for name in GROUP)] = about
+        return cls(pd.concat(tables, ignore_index=True).astype(_TYPES), list(entries.values()))
+
+    @classmethod
+    def gather(cls, folder: Path) -> "Results":
+        """All that a study has finished."""
+        if not (paths := sorted(folder.glob("answers/*/*/*/*.parquet"))):
+            raise DubioError(f"{folder} holds no results. No chosen method can read these posts.")
+        return cls.of(read_table("results", path) for path in paths)
+
+    @classmethod
+    def of_runs(cls, runs: Iterable[Run]) -> "Results":
+        """Runs on one data set, each as a method of the set `own`."""
+        parts = []
+        for run in runs:
+            noise = run.settings.get("noise") or {"kind": "", "epsilon": 0}
+            if noise["epsilon"] % 1:
+                continue
+            table = run.scored.rename_axis("key").reset_index().assign(noise=noise["kind"], epsilon=noise["epsilon"])
+            about = {"set": "own", "encoders": "own", "method": run.title, "seed": 0, "caveat": ""}
+            parts.append((table[["key", "noise", *_ANSWER]], about))
+        return cls.of(parts)
+
+    @classmethod
+    def load(cls, path: Path) -> "Results":
+        table, about = read_table("results", path)
+        return cls(table.astype(_TYPES), about["entries"])
+
+    def save(self, path: Path) -> None:
+        doubts = {name: self.answers[name].round(4) for name in ("uncertainty", "risk")}  # these then pack well
+        write_table("results", path, self.answers.assign(**doubts), {"entries": self.entries})
+
+    @cached_property
+    def _rows(self) -> dict[Any, Any]:
+        return dict(self.answers.groupby([*GROUP, "noise", "epsilon"], observed=True).indices)
+
+    @cached_property
+    def _shared_keys(self) -> dict[Any, pd.Index]:
+        """By set, the posts that every model answered, so that all comparisons are paired."""
+        shared = {}
+        for name, rows in self.answers.groupby("set", observed=True):
+            counts = rows["key"].value_counts()
+            shared[name] = counts.index[
+                counts == rows.groupby([*GROUP, "seed", "noise", "epsilon"], observed=True).ngroups
+            ]
+        return shared
+
+    def names(self, column: str, **where: str) -> list[str]:
+        """The sets, encoders or methods that there are."""
+        return list(dict.fromkeys(each[column] for each in self.entries if where.items() <= each.items()))
+
+    def noises(self, data: str, encoders: str) -> dict[str, list[str]]:
+        """The methods that were scored under each kind of noise."""
+        found: dict[str, dict[str, None]] = {}
+        for *setting, method, noise, epsilon in self._rows:
+            if setting == [data, encoders] and epsilon:
+                found.setdefault(noise, {})[method] = None
+        return {noise: list(methods) for noise, methods in found.items()}
+
+    def caveat(self, data: str, encoders: str, method: str) -> str:
+        return str(
+            next(each["caveat"] for each in self.entries if [each[name] for name in GROUP] == [data, encoders, method])
+        )
+
+    def rows(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> pd.DataFrame:
+        """In order of seed and post. Empty if that was not run."""
+        rows = self.answers.iloc[self._rows.get((data, encoders, method, noise * bool(epsilon), epsilon), [])]
+        return rows[rows["key"].isin(self._shared_keys.get(data, []))].sort_values(["seed", "key"])
+
+    def scores(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> dict[str, Estimate]:
+        """By the names of MEASURES. Empty if that was not run."""
+        key = (data, encoders, method, noise * bool(epsilon), epsilon)
+        if key not in self._scores:
+            rows = self.rows(*key)
+            self._scores[key] = _estimates(rows) if len(rows) else {}
+        return self._scores[key]
+
+
+def _estimates(rows: pd.DataFrame) -> dict[str, Estimate]:
+    shape = (rows["seed"].nunique(), -1)
+    truth, label = (codes_of(rows[name]).reshape(shape) for name in ("true_label", "label"))
+    doubts = (np.asarray(rows[name], dtype=float).reshape(shape) for name in ("uncertainty", "risk"))
+    found = [
+        *intervals.accuracy_and_f1(truth, label),
+        *(intervals.calibration_error(own, truth != label) for own in doubts),
+    ]
+    return dict(zip(MEASURES, found, strict=True))

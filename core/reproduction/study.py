@@ -1,0 +1,165 @@
+"""Train and score every method. Each seed's answers are saved as they end, so a stopped study goes on."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.noise import Noise
+from ..errors import DubioError
+from ..models.method import Method
+from ..models.methods import all_methods, get_method
+from ..models.answering import answer_table
+from ..models.features import View
+from ..models.saved import Model
+from ..progress import Progress
+from ..training.checkpoints import Checkpoint
+from ..training.examples import Examples, encode_examples
+from ..training.recipe import Recipe
+from ..training.trainer import train_on
+from .results import CLEAN, NOISES, POST_LABELS, about_file, save_answers
+from .sets import Set
+
+RATE_FACTORS = (1, 1 / 3, 3, 1 / 10, 10)  # the trials, as multiples of a method's own learning rate
+DEEP_SEEDS = 3
+
+
+def is_deep(method: type[Method]) -> bool:
+    """Whether it needs tokens, regions or a further network."""
+    return any(view.tokens or view.encoder not in ("text", "image", "wordpieces") for view in method.inputs.values())
+
+
+@dataclass(frozen=True)
+class Study:
+    """
+    Attributes:
+        methods: All of them if empty. `ulf-huc` and `huc` are also trained with post labels for both heads.
+        encoders: If None, the paper's, and for the methods that are not deep also the default ones.
+        trials: How many learning rates each method may try on the dev posts.
+        noise_seeds: How many draws of noise the seeds share. With 0, posts are scored clean only.
+        train_posts: Train on a sample of this size, with the same share of the dev posts.
+    """
+
+    folder: Path
+    methods: tuple[str, ...] = ()
+    encoders: str | None = None
+    seeds: int = 5
+    trials: int = 3
+    noise_seeds: int = 5
+    train_posts: int | None = None
+    preset: str | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)
+
+    def recipes(self, data: Set) -> Iterator[tuple[str, Recipe]]:
+        """Each entry's name and recipe, with those that read the same views next to each other."""
+        chosen = [get_method(name) for name in self.methods] or list(all_methods().values())
+        for pair in [self.encoders or self.preset] if self.encoders or self.preset else ["paper", "default"]:
+            for method in sorted(
+                chosen, key=lambda each: (is_deep(each), repr(each.inputs), each.defaults.noisy_copies)
+            ):
+                recipe = Recipe(method.name, pair, 0, self.changes, self.preset)
+                optional = pair == "default" and not self.encoders and (is_deep(method) or not recipe.tunable)
+                unreadable = not {view.modality for view in recipe.views.values()} <= data.modalities
+                if optional or unreadable or (self.preset and not recipe.tunable):
+                    continue
+                yield method.name, recipe
+                if method.name in ("ulf-huc", "huc") and not self.preset:
+                    yield method.name + POST_LABELS, replace(recipe, changes={**self.changes, "own_labels": False})
+
+    def run(self, data: Set, progress: Progress) -> dict[str, str]:
+        """Do what is not done yet, and return why any post could not be read."""
+        bench, recipes = _Bench(self, data, progress), list(self.recipes(data))
+        for number, (entry, recipe) in enumerate(recipes):
+            progress(f"Methods on {data.name}", number, len(recipes))
+            bench.run(entry, recipe)
+        return bench.failures
+
+
+class _Bench:
+    """One set's posts, with the features of the latest views kept in memory."""
+
+    def __init__(self, study: Study, data: Set, progress: Progress) -> None:
+        self.study, self.data, self.failures = study, data, dict[str, str]()
+        self.progress: Progress = lambda stage, *counts: None if stage == "Training" else progress(stage, *counts)
+        self.slow_progress = progress
+        self._kept: tuple[object, Examples] | None = None
+        self._tested: dict[Noise | None, Examples] = {}
+        share = min(1, (study.train_posts or math.inf) / max(1, len(data.keys("train"))))
+        self.train_keys, self.dev_keys = (
+            data.keys(part).to_series().sample(frac=share, random_state=0).index for part in ("train", "dev")
+        )
+
+    def run(self, entry: str, recipe: Recipe) -> None:
+        study, method, tuned = self.study, get_method(recipe.method), recipe.settings.fine_tune
+        encoders = recipe.pair + ", fine-tuned" * tuned
+        folder = study.folder / "answers" / self.data.name / encoders / entry
+        about = {
+            "set": self.data.name,
+            "encoders": encoders,
+            "method": entry,
+            "data": self.data.digest,
+            "train_posts": len(self.train_keys),
+            "settings": asdict(recipe.settings),
+            "trials": 1 if tuned else study.trials,
+            "noise_seeds": 0 if is_deep(method) else study.noise_seeds,
+        }
+        rate, fair = None, None
+        for seed in range(min(study.seeds, DEEP_SEEDS) if is_deep(method) else study.seeds):
+            if (path := folder / f"{seed}.parquet").exists():
+                saved = about_file(path)
+                if other := [name.replace("_", " ") for name, value in about.items() if saved[name] != value]:
+                    raise DubioError(f"{path} was made with other {' and '.join(other)}. Choose a new folder.")
+                rate = saved["learning_rate"]
+                continue
+            own = replace(fair := fair or recipe.fair_on(self.data.posts), seed=seed)
+            checkpoint = Checkpoint.beside(path) if tuned else None
+            rates = [rate] if rate else [own.settings.learning_rate * each for each in RATE_FACTORS[: about["trials"]]]
+            model = max((self._train(own, each, checkpoint) for each in rates), key=lambda each: each.dev_accuracy)
+            rate = model.method.settings.learning_rate
+            notes = [method.caveat, "without the adapter" * (own.pair != recipe.pair)]
+            notes += [f"{name} {value}" for name, value in study.changes.items()]
+            if len(self.train_keys) < (whole := len(self.data.keys("train"))):
+                notes.append(f"shortened to {len(self.train_keys):,} of {whole:,} training posts")
+            found = {"seed": seed, "learning_rate": rate, "caveat": "; ".join(filter(None, notes))}
+            save_answers(path, self._answers(model, seed, about["noise_seeds"]), about | found)
+            if checkpoint:
+                checkpoint.discard()
+
+    def _examples(self, recipe: Recipe) -> Examples:
+        needs = recipe.views, recipe.settings.noisy_copies
+        if self._kept is None or self._kept[0] != needs:
+            self._kept = None  # frees the old features before the new ones are read
+            known = self.data.posts.where(self.data.parts.index.isin(self.train_keys.append(self.dev_keys)))
+            self._kept = needs, encode_examples(known, *needs, self.train_keys, self.progress)
+            self.failures |= self._kept[1].failures
+        return self._kept[1]
+
+    def _train(self, recipe: Recipe, rate: float, checkpoint: Checkpoint | None) -> Model:
+        tried = replace(recipe, changes={**recipe.changes, "learning_rate": min(1, rate)})
+        progress, unsaved = self.slow_progress if checkpoint else self.progress, np.zeros((0, 2), np.uint64)
+        examples = self._examples(recipe)
+        return train_on(examples, self.train_keys, self.dev_keys, tried, unsaved, self.data.name, progress, checkpoint)
+
+    def _test_posts(self, views: dict[str, View], noise: Noise | None) -> Examples:
+        if self._tested and next(iter(self._tested.values())).batch.views != views:
+            self._tested.clear()
+        if noise not in self._tested:
+            test = self.data.posts.where(self.data.parts == "test")
+            self._tested[noise] = examples = encode_examples(test, views, 0, pd.Index([]), self.progress, noise)
+            self.failures |= examples.failures
+            if not len(examples):
+                raise DubioError(f"The test part of {self.data.name} has no readable labelled post.")
+        return self._tested[noise]
+
+    def _answers(self, model: Model, seed: int, noise_seeds: int) -> pd.DataFrame:
+        tables = []
+        for kind, epsilon in [CLEAN, *product(NOISES, (5, 10) if noise_seeds else ())]:
+            test = self._test_posts(model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None)
+            table = answer_table(model, test.batch).set_axis(test.keys)
+            tables.append(table.assign(true_label=self.data.posts.frame["label"], noise=kind, epsilon=epsilon))
+        return pd.concat(tables)

@@ -1,0 +1,58 @@
+"""What to train."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..data.dataset import Dataset
+from ..errors import DubioError
+from ..models.encoders import ENCODER_PAIRS
+from ..models.features import View, was_learned
+from ..models.method import Method, Settings
+from ..models.methods import get_method
+from ..models.settings import PRESETS
+
+MOST_LEARNED = 0.02  # the share of posts that the adapter may know, as from chance retweets
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The method's own encoders and settings apply, then those of `preset`, then `encoders` and `changes`."""
+
+    method: str = "dubio"
+    encoders: str | None = None
+    seed: int = 0
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    preset: str | None = None
+
+    @property
+    def pair(self) -> str:
+        return self.encoders or self.preset or get_method(self.method).encoders
+
+    @property
+    def views(self) -> dict[str, View]:
+        pair, inputs = ENCODER_PAIRS[self.pair], get_method(self.method).inputs
+        return {name: replace(view, encoder=pair.get(view.encoder, view.encoder)) for name, view in inputs.items()}
+
+    @property
+    def settings(self) -> Settings:
+        settings = get_method(self.method).defaults.changed(PRESETS.get(self.preset or "", {})).changed(self.changes)
+        if settings.fine_tune and not self.tunable:
+            raise DubioError(
+                f"{self.method} reads neither the text nor the picture encoder, so none can be fine-tuned."
+            )
+        return settings
+
+    @property
+    def tunable(self) -> set[str]:
+        """The encoders that fine-tuning trains: those of the pair. Stand-ins stay frozen."""
+        pair = ENCODER_PAIRS[self.pair]
+        return {pair[view.encoder] for view in get_method(self.method).inputs.values() if view.encoder in pair}
+
+    def build(self) -> Method:
+        return get_method(self.method)(self.views, self.settings)
+
+    def fair_on(self, dataset: Dataset) -> "Recipe":
+        """Without the adapter, if it learned from these very texts, as it did from MVSA-Multiple's."""
+        known = was_learned(dataset.frame["text"].tolist(), self.views)
+        return replace(self, encoders="plain") if known.mean() > MOST_LEARNED else self

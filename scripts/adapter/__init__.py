@@ -1,0 +1,1 @@
+"""Makes the text adapter, assets/adapter."""

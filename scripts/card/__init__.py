@@ -1,0 +1,1 @@
+"""Computes the tables of docs/model-card.md: python -m scripts.card DATA"""

@@ -1,0 +1,97 @@
+"""What each part of `dubio` gives, in five folds of the posts that are in neither test file."""
+
+
+import numpy as np
+import pandas as pd
+
+from core import Post, Predictor
+from core.data.splits import deal
+from core.evaluation import intervals, metrics
+from core.evidence.fusion import Answer, ulf
+from core.evidence.opinions import Opinion
+from core.models.batch import Batch
+from core.models.methods.dubio import Dubio
+from core.progress import silent
+from core.reproduction.sets import Set
+from core.reproduction.tables import p_value, spelled
+from core.training.examples import damaged_copy, encode_examples
+from core.training.recipe import Recipe
+from core.training.trainer import duplicate_groups, train_on
+
+from ..adapter.lessons import sentences
+
+FOLDS = 5
+
+
+class NoPriors(Dubio):
+    name = "dubio-no-priors"
+
+    def before_training(self, train: Batch) -> None:
+        super().before_training(train)
+        for head in (self.text, self.image):
+            head.prior[:-1] = 0
+
+
+class NoRehearsal(Dubio):
+    name = "dubio-no-rehearsal"
+    rehearsal_weight = 0
+
+
+class AlgorithmOne(Dubio):
+    name = "dubio-ulf"
+
+    def fuse(self, text: Opinion, image: Opinion) -> Answer:
+        return ulf(text, image)
+
+
+RECIPES = {
+    "`dubio`": Recipe(),
+    "without the adapter": Recipe(encoders="plain"),
+    "without the priors": Recipe(NoPriors.name),
+    "without rehearsal": Recipe(NoRehearsal.name),
+    "without training on noise": Recipe(changes={"noisy_copies": 0}),
+    "with Algorithm 1 for fusion": Recipe(AlgorithmOne.name),
+    "`ulf-huc`, without the adapter": Recipe("ulf-huc", "plain"),
+}
+
+
+def table(single: Set, small: Set) -> pd.DataFrame:
+    """No column needs a calibrated risk, so no dev posts are set aside."""
+    free = ((single.parts != "test") & ~single.parts.index.isin(small.keys("test"))).to_numpy()
+    posts, kept_back = single.posts.where(free), sentences()[1]
+    keys, fold_of = posts.frame.index, deal(duplicate_groups(posts, single.prints[free]), [1] * FOLDS, 0)
+    rows, whole = [], None
+    for title, recipe in RECIPES.items():
+        examples, pieces, everyday = (
+            encode_examples(posts, recipe.views, recipe.settings.noisy_copies, keys, silent),
+            [],
+            [],
+        )
+        for fold in range(FOLDS):
+            rest, own = keys[fold_of != fold], posts.posts(keys[fold_of == fold])
+            predictor = Predictor(train_on(examples, rest, rest[:20], recipe, single.prints[:0], "", silent))
+            truth = posts.frame["label"][fold_of == fold].to_numpy()
+            copies = {row: copy[0] for row, post in enumerate(own) if (copy := damaged_copy(post, 0.2))}
+            answers = predictor.table([*own, *copies.values()])
+            right = answers["label"] == [*truth, *truth[list(copies)]]
+            pieces.append(answers.assign(right=right, copy=answers.index >= len(own)))
+            read = predictor.table([Post(text=text) for text in kept_back["text"]])["label"].to_numpy()
+            everyday.append(np.mean(read == kept_back["label"].to_numpy()))
+        answers = pd.concat(pieces)
+        clean, damaged = answers[~answers["copy"]], answers[answers["copy"]]
+        accuracy = intervals.mean_of(clean["right"].to_numpy()[None])
+        whole = whole or accuracy
+        rows.append(
+            {"Recipe": title, "Accuracy": f"{100 * accuracy.value:.1f}"}
+            | (
+                {"Change": spelled(accuracy - whole, "+"), "p": p_value(accuracy - whole)}
+                if rows
+                else {"Change": "", "p": ""}
+            )
+            | {"UCE of u": f"{100 * (metrics.uce(clean['uncertainty'], ~clean['right']) or 0):.1f}"}
+            | {
+                "Damaged copies": f"{100 * damaged['right'].mean():.1f}",
+                "Everyday sentences": f"{100 * np.mean(everyday):.1f}",
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,130 @@
+"""The model card's scores on MVSA-Single."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import Post, Predictor
+from core.data.labelling import codes_of
+from core.data.noise import Noise
+from core.evaluation import intervals, metrics
+from core.evaluation.runs import Run
+from core.reproduction.results import NOISES
+from core.reproduction.sets import Set
+from core.reproduction.tables import spelled
+from core.training.folds import cross_validate
+from core.training.recipe import Recipe
+from core.training.trainer import duplicate_groups, train
+from core.words import LABELS, MODALITIES, SPOKEN
+
+ADAPTERS = {"with": "default", "without": "plain"}
+NOISE_SEEDS = {"gaussian": 5, "salt-pepper": 2}
+
+
+@cache
+def trained(data: Set, encoders: str = "default", noise: bool = True) -> Predictor:
+    return Predictor(
+        train(data.posts, Recipe(encoders=encoders, changes={} if noise else {"noisy_copies": 0}), data.parts)[0]
+    )
+
+
+def answered(data: Set, predictor: Predictor, keys: pd.Index, posts: list[Post] | None = None) -> pd.DataFrame:
+    table = predictor.table(posts or data.whole.posts(keys)).set_axis(keys).assign(seen=False)
+    return Run.of(data.whole, table, {}).table
+
+
+def summary(table: pd.DataFrame) -> dict[str, Any]:
+    truth, label = codes_of(table["true_label"])[None], codes_of(table["label"])[None]
+    risk, uncertainty, wrong = table["risk"].to_numpy()[None], table["uncertainty"].to_numpy()[None], truth != label
+    accuracy, f1 = intervals.accuracy_and_f1(truth, label)
+    draws = np.random.default_rng(0).integers(len(table), size=(200, len(table)))
+    aurocs = [metrics.error_auroc(risk[0, rows], wrong[0, rows]) or 0.5 for rows in draws]
+    scores = Run(table, {}).scores()
+    return {
+        "Posts": f"{len(table):,}",
+        "Accuracy": spelled(accuracy),
+        "Weighted F1": spelled(f1),
+        "UCE of risk": spelled(intervals.calibration_error(risk, wrong)),
+        "UCE of u": spelled(intervals.calibration_error(uncertainty, wrong)),
+        "Error AUROC": f"{scores['error_auroc']:.2f} \u00b1 {intervals.Z * np.std(aurocs):.2f}",
+        "Sets hold the truth": f"{100 * scores['coverage']:.1f}",
+        "Set size": f"{scores['mean_set_size']:.2f}",
+    }
+
+
+def held_out(single: Set, small: Set) -> pd.DataFrame:
+    rows = []
+    for data, (adapter, encoders) in product((single, small), ADAPTERS.items()):
+        groups, test = duplicate_groups(data.posts, data.prints), (data.parts == "test").to_numpy()
+        table = answered(data, trained(data, encoders), data.keys("test"))
+        for scope, own in (("whole", table), ("no duplicates", table[~np.isin(groups[test], groups[~test])])):
+            rows.append({"Test file": f"`{data.name}`, {scope}", "Adapter": adapter, **summary(own)})
+    return pd.DataFrame(rows)
+
+
+def folds(single: Set) -> pd.DataFrame:
+    runs = {adapter: cross_validate(single.posts, Recipe(encoders=pair), 10) for adapter, pair in ADAPTERS.items()}
+    return pd.DataFrame({"Adapter": adapter, **summary(run.table)} for adapter, run in runs.items())
+
+
+def under_noise(small: Set) -> pd.DataFrame:
+    rows, keys = [], small.keys("test")
+    for kind, epsilon in product(NOISES, (5, 10)):
+        row = {"Noise": f"{kind}, {epsilon}"}
+        for name, noise in (("trained with noise", True), ("clean", False)):
+            damaged = [
+                list(map(Noise(kind, epsilon, seed, True), small.posts.posts(keys))) for seed in range(NOISE_SEEDS[kind])
+            ]
+            tables = [answered(small, trained(small, "default", noise), keys, posts) for posts in damaged]
+            wrong = np.array([table["label"] != table["true_label"] for table in tables])
+            risk = np.array([table["risk"] for table in tables])
+            row[f"Accuracy, {name}"] = spelled(intervals.mean_of(~wrong))
+            row[f"UCE of risk, {name}"] = spelled(intervals.calibration_error(risk, wrong, pooled=True))
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def alone(single: Set) -> pd.DataFrame:
+    """Each modality of the test posts on its own, against its own label."""
+    rows, keys = [], single.keys("test")
+    for modality in MODALITIES:
+        posts = [
+            replace(post, image=None) if modality == "text" else replace(post, text="")
+            for post in single.posts.posts(keys)
+        ]
+        table = answered(single, trained(single), keys, posts)
+        table = table.assign(true_label=table[f"true_{modality}_label"])
+        scores, recall = summary(table), (table["label"] == table["true_label"]).groupby(table["true_label"]).mean()
+        rows.append(
+            {
+                "Alone": SPOKEN[modality],
+                **{name: scores[name] for name in ("Accuracy", "UCE of risk", "Sets hold the truth")},
+            }
+            | {f"Recall, {label}": f"{100 * recall[label]:.0f}" for label in LABELS}
+        )
+    return pd.DataFrame(rows)
+
+
+def conflicts(single: Set) -> pd.DataFrame:
+    """The dropped posts with opposite labels, beside the test posts whose labels agree."""
+    frame, rows = single.whole.frame, []
+    kinds = {
+        "opposite labels": frame.index[frame["consistency"] == "opposite"],
+        "consistent test posts": single.keys("test").intersection(frame.index[frame["consistency"] == "consistent"]),
+    }
+    for kind, keys in kinds.items():
+        table = answered(single, trained(single), keys[~trained(single).model.has_seen(single.whole.posts(keys))])
+        shares = table["rule"].value_counts(normalize=True, sort=False)[:4]
+        rows.append(
+            {
+                "Unseen posts with": kind,
+                "Posts": len(table),
+                "Mean risk": spelled(intervals.mean_of(table["risk"].to_numpy()[None])),
+            }
+            | {f"`{rule}`": f"{100 * share:.0f}" for rule, share in shares.items()}
+        )
+    return pd.DataFrame(rows)
