@@ -104,7 +104,9 @@ def _reproduce(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder, or one to go on with")
     parser.add_argument("--sets", type=_names, default=(), metavar="NAME,...", help="of single, small and multiple")
     parser.add_argument("--methods", type=_names, default=(), metavar="NAME,...", help="default: all")
-    parser.add_argument("--train-posts", type=_whole(20, 10**9), metavar="N", help="shorten: train on a sample this large")
+    parser.add_argument(
+        "--train-posts", type=_whole(20, 10**9), metavar="N", help="shorten: train on a sample this large"
+    )
     parser.add_argument("--seeds", type=_whole(1, 100), default=5, metavar="N", help="default: 5")
     parser.add_argument(
         "--trials", type=_whole(1, 5), default=3, metavar="N", help="learning rates to try (default: 3)"

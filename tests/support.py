@@ -68,6 +68,9 @@ class TinyText(TextEncoder):
     checkpoint = NoDownload("tiny/text", "1", ())
     width = token_width = 24
 
+    def lengths(self, texts):
+        return [len(text.split()) + 2 for text in texts]
+
     def cuts(self, prepared):
         return False
 

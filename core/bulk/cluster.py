@@ -4,6 +4,7 @@ import importlib.util
 import io
 import logging
 import os
+import socket
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,9 +18,17 @@ from .pieces import Answered, Pieces
 QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
 
 
-def require_ray() -> None:
+def require_ray(address: str) -> None:
+    if address.strip() in ("", "local"):  # Ray would start a cluster that listens on every interface
+        raise DubioError("--ray needs a running cluster: its address, or auto. Start one with `ray start --head`.")
     if importlib.util.find_spec("ray") is None:
         raise DubioError('--ray needs Ray. In dubio\'s folder, run: pip install ".[ray]"')
+    host, _, port = address.rpartition("//")[2].rpartition(":")
+    if port.isdecimal():  # Ray would go on trying for minutes
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        except (OSError, OverflowError) as error:
+            raise DubioError(f"Cannot reach Ray at {address}: {error}.") from error
 
 
 class _Worker:

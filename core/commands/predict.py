@@ -63,7 +63,7 @@ def _one(options: Namespace) -> int:
 def _many(options: Namespace) -> int:
     """Only a piece or two of posts and answers are in memory at a time."""
     if options.ray:
-        require_ray()
+        require_ray(options.ray)
     dataset = read_data(options, labels=False)
     dataset.require_content()
     _check_output(options, _inputs(options.data, dataset))

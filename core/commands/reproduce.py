@@ -24,7 +24,7 @@ def run(options: Namespace) -> int:
     study = Study(
         options.out, options.methods, options.encoders, preset=options.preset, changes=dict(options.set), **counts
     )
-    failures = {}
+    failures: dict[str, str] = {}
     for data in [each for each in sets if each.name in (options.sets or names)]:
         if len(data.modalities) < 2:
             say(f"{data.whole.name} lacks texts or pictures, so the methods that read them are left out.")

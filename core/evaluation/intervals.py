@@ -46,7 +46,7 @@ def resampling(count: int) -> NDArray[np.float32]:
 def _shares(cells: NDArray[np.integer], size: int, values: Floats | float = 1.0) -> Floats:
     """From each answer's cell (seeds, posts) to each cell's mean of `values`: (1 + RESAMPLES, seeds, size)."""
     seeds, posts = cells.shape
-    spread = (np.eye(size, dtype=np.float32)[cells] * np.float32(values)[..., None]).transpose(1, 0, 2)
+    spread = (np.eye(size, dtype=np.float32)[cells] * np.asarray(values, np.float32)[..., None]).transpose(1, 0, 2)
     return np.asarray(resampling(posts) @ spread.reshape(posts, -1), dtype=float).reshape(-1, seeds, size)
 
 

@@ -49,7 +49,7 @@ def trade_off_chart(title: str, points: Mapping[str, tuple[float, float]], measu
         placed.append((own_x, level))
         layers += [Line([own_x, own_x + 0.018 * width], [own_y, level], faded(GREY, 0.6), width=1)]
         layers += [Text(own_x + 0.02 * width, level, name, 12, "right")]
-    return Chart(title, across, _shares("Accuracy", min(b for _, b in placed), y.max(), 0.015), layers, 520, aspect=1.6)
+    return Chart(title, across, _shares("Accuracy", min(b for _, b in placed), y.max(), 0.015), layers, 470, aspect=1.6)
 
 
 def curve_chart(curve: Curve, score: str, epochs: int) -> Chart:
@@ -57,7 +57,8 @@ def curve_chart(curve: Curve, score: str, epochs: int) -> Chart:
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     if score == "loss":
         top = max(high * 1.1, 1e-3)
-        y = Axis(0, top, "", {float(tick): f"{tick:.2g}" for tick in np.linspace(0, top, 5)[:-1]})
+        step = min(size for unit in (1, 2, 5, 10) if (size := unit * 10 ** np.floor(np.log10(top / 5))) >= top / 5)
+        y = Axis(0, top, "", {float(tick): f"{tick:g}" for tick in np.arange(0, top, step)})
     else:
         y = _shares("", low, high, 0.03)
     x = Axis(0.5, epochs + 0.5, "Epoch", {n: str(n) for n in range(1, epochs + 1) if n % (1 + epochs // 8) == 0})

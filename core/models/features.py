@@ -20,7 +20,7 @@ from .encoders import Encoder, Feature, TextEncoder, get_encoder
 
 # Per batch. On a CPU larger ones gain nothing, and a stopped job would lose more.
 PICTURES = {"cpu": 8, "mps": 16, "cuda": 128}
-CHARACTERS = {"cpu": 2_500, "mps": 5_000, "cuda": 40_000}
+TOKENS = {"cpu": 640, "mps": 1_500, "cuda": 12_000}
 
 Item = str | Picture
 
@@ -127,21 +127,20 @@ def _contents(
     return contents, items
 
 
-def _batches(items: Mapping[bytes, Item], device: str) -> Iterator[list[bytes]]:
-    """Texts go by length, so that little of a batch is padding."""
-
-    def share(key: bytes) -> float:
-        item = items[key]
-        return (len(item) + 10) / CHARACTERS[device] if isinstance(item, str) else 1 / PICTURES[device]
-
+def _batches(items: Mapping[bytes, Item], encoder: Encoder) -> Iterator[list[bytes]]:
+    """Texts go by their number of tokens, so that little of a batch is padding."""
+    device = encoder.hardware.device
+    if isinstance(encoder, TextEncoder):
+        sizes, room = encoder.lengths(list(map(str, items.values()))), TOKENS[device]
+    else:
+        sizes, room = [1] * len(items), PICTURES[device]
     batch: list[bytes] = []
-    for key in sorted(items, key=share):
-        if batch and (len(batch) + 1) * share(key) > 1:
+    for size, key in sorted(zip(sizes, items, strict=True), key=lambda pair: pair[0]):
+        if batch and (len(batch) + 1) * size > room:
             yield batch
             batch = []
         batch.append(key)
-    if batch:
-        yield batch
+    yield batch
 
 
 def _opened_or_error(item: Item) -> str | Image.Image | DubioError:
@@ -157,10 +156,14 @@ def _encode_missing(
     """Add the features of `items` to `found` and to the cache, and return why any could not be read."""
     failures: dict[bytes | None, str] = {}
     encoder = get_encoder(view.encoder)
-    batches = list(_batches(items, encoder.hardware.device))
+    if not items:
+        return failures
+    if encoder.modality == "text":  # for the tokenizer
+        encoder.checkpoint.folder(progress)
+    batches = list(_batches(items, encoder))
     stage, done = "Encoding texts" if encoder.modality == "text" else "Encoding pictures", 0
     with ThreadPoolExecutor(2 if encoder.hardware.device == "cpu" else 8) as pool:
-        upcoming = pool.map(_opened_or_error, [items[key] for key in batches[0]] if batches else [])
+        upcoming = pool.map(_opened_or_error, [items[key] for key in batches[0]])
         for number, batch in enumerate(batches, 1):
             read = dict(zip(batch, upcoming, strict=True))
             if number < len(batches):  # decode the next batch while this one is encoded
@@ -178,6 +181,5 @@ def _encode_missing(
                         cache.put({each.key(content): feature.tobytes() for content, feature in fresh.items()})
                 found |= fresh
             done += len(batch)
-    if items:
-        progress(stage, done, len(items))
+    progress(stage, done, len(items))
     return failures

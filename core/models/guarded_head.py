@@ -18,7 +18,8 @@ from .settings import Settings
 
 PRIOR_SPREAD = {"text": 1.5, "image": 1.0}  # of the prior's logits over the training posts
 RARELY_NOISE = -2.5  # the logit that an encoder without a prior for noise starts from
-VOID_TEXTS, VOID_PICTURES = 120, 24
+VOID_TEXTS, VOID_PICTURES = 360, 24
+COMMON_VOIDS = ("https://example.org", "@user") * 20  # people type these far more often than gibberish
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ class GuardedHead(LinearHead):
 
 def _voids(view: View) -> Tensor:
     if view.modality == "text":
-        posts = [Post(text=void_text(number)) for number in range(VOID_TEXTS)]
+        posts = [Post(text=text) for text in (*map(void_text, range(VOID_TEXTS)), *COMMON_VOIDS)]
     else:
         posts = [Post(image=void_picture(number)) for number in range(VOID_PICTURES)]
     views = {"void": view}

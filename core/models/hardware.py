@@ -28,10 +28,10 @@ class Hardware:
         features nearly independent of its batch.
         """
         network = network.eval().requires_grad_(False).to(self.device)
-        for parent in list(network.modules()):
-            for name, child in list(parent.named_children()):
-                if type(child) is nn.Linear:
-                    setattr(parent, name, _OneDnnLinear(child) if self.onednn else child.to(self.dtype))
+        for name in [name for name, module in network.named_modules() if name and type(module) is nn.Linear]:
+            linear = network.get_submodule(name)  # one at a time, so that each frees its memory for the next
+            assert isinstance(linear, nn.Linear)
+            network.set_submodule(name, _OneDnnLinear(linear) if self.onednn else linear.to(self.dtype))
         return network
 
     def precision(self) -> torch.autocast:

@@ -141,6 +141,15 @@ def _sections(results: Results, sets: Sequence[Set]) -> dict[str, list[_Part]]:
     return {title: list(parts) for title, parts in sections.items()}
 
 
+def _numeric(table: pd.DataFrame) -> pd.DataFrame:
+    """A column of scores with their margins becomes two columns of numbers."""
+    columns = {}
+    for name in table.columns:
+        halves = table[name].str.extract("^(.+) \u00b1 (.+)$").astype(float)
+        columns |= {name: halves[0], f"{name}, margin": halves[1]} if halves[0].notna().any() else {name: table[name]}
+    return pd.DataFrame(columns)
+
+
 def _latex(table: pd.DataFrame) -> bytes:
     text = table.to_latex(index=False, escape=True)
     return text.replace("\u00b1", r"$\pm$").replace("\u03b5", r"$\epsilon$").replace("<", "$<$").encode()
@@ -150,7 +159,7 @@ def write_report(results: Results, sets: Sequence[Set], folder: Path) -> Path:
     sections = _sections(results, sets)
     for part in (part for parts in sections.values() for part in parts):
         if part.table is not None:
-            write_file(folder / "tables" / f"{part.stem}.csv", file_bytes(part.table))
+            write_file(folder / "tables" / f"{part.stem}.csv", file_bytes(_numeric(part.table)))
             write_file(folder / "tables" / f"{part.stem}.tex", _latex(part.table))
         elif part.draw:
             write_file(folder / "figures" / f"{part.stem}.pdf", part.draw("pdf"))

@@ -84,7 +84,7 @@ class Results:
         return cls(table.astype(_TYPES), about["entries"])
 
     def save(self, path: Path) -> None:
-        doubts = {name: self.answers[name].round(4) for name in ("uncertainty", "risk")}  # these then pack well
+        doubts = {name: self.answers[name].round(3) for name in ("uncertainty", "risk")}  # these then pack well
         write_table("results", path, self.answers.assign(**doubts), {"entries": self.entries})
 
     @cached_property
@@ -121,7 +121,9 @@ class Results:
 
     def rows(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> pd.DataFrame:
         """In order of seed and post. Empty if that was not run."""
-        rows = self.answers.iloc[self._rows.get((data, encoders, method, noise * bool(epsilon), epsilon), [])]
+        rows: pd.DataFrame = self.answers.iloc[
+            self._rows.get((data, encoders, method, noise * bool(epsilon), epsilon), [])
+        ]
         return rows[rows["key"].isin(self._shared_keys.get(data, []))].sort_values(["seed", "key"])
 
     def scores(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> dict[str, Estimate]:

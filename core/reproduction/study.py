@@ -12,10 +12,10 @@ import pandas as pd
 
 from ..data.noise import Noise
 from ..errors import DubioError
-from ..models.method import Method
-from ..models.methods import all_methods, get_method
 from ..models.answering import answer_table
 from ..models.features import View
+from ..models.method import Method
+from ..models.methods import all_methods, get_method
 from ..models.saved import Model
 from ..progress import Progress
 from ..training.checkpoints import Checkpoint
@@ -38,7 +38,7 @@ def is_deep(method: type[Method]) -> bool:
 class Study:
     """
     Attributes:
-        methods: All of them if empty. `ulf-huc` and `huc` are also trained with post labels for both heads.
+        methods: All of them if empty. Where labels differ, `ulf-huc` and `huc` also run on post labels alone.
         encoders: If None, the paper's, and for the methods that are not deep also the default ones.
         trials: How many learning rates each method may try on the dev posts.
         noise_seeds: How many draws of noise the seeds share. With 0, posts are scored clean only.
@@ -58,6 +58,7 @@ class Study:
     def recipes(self, data: Set) -> Iterator[tuple[str, Recipe]]:
         """Each entry's name and recipe, with those that read the same views next to each other."""
         chosen = [get_method(name) for name in self.methods] or list(all_methods().values())
+        labels_differ = (data.posts.frame["consistency"] == "inconsistent").any()
         for pair in [self.encoders or self.preset] if self.encoders or self.preset else ["paper", "default"]:
             for method in sorted(
                 chosen, key=lambda each: (is_deep(each), repr(each.inputs), each.defaults.noisy_copies)
@@ -68,7 +69,7 @@ class Study:
                 if optional or unreadable or (self.preset and not recipe.tunable):
                     continue
                 yield method.name, recipe
-                if method.name in ("ulf-huc", "huc") and not self.preset:
+                if method.name in ("ulf-huc", "huc") and labels_differ and not self.preset:
                     yield method.name + POST_LABELS, replace(recipe, changes={**self.changes, "own_labels": False})
 
     def run(self, data: Set, progress: Progress) -> dict[str, str]:
@@ -98,7 +99,7 @@ class _Bench:
         study, method, tuned = self.study, get_method(recipe.method), recipe.settings.fine_tune
         encoders = recipe.pair + ", fine-tuned" * tuned
         folder = study.folder / "answers" / self.data.name / encoders / entry
-        about = {
+        about: dict[str, Any] = {
             "set": self.data.name,
             "encoders": encoders,
             "method": entry,
@@ -159,7 +160,9 @@ class _Bench:
     def _answers(self, model: Model, seed: int, noise_seeds: int) -> pd.DataFrame:
         tables = []
         for kind, epsilon in [CLEAN, *product(NOISES, (5, 10) if noise_seeds else ())]:
-            test = self._test_posts(model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None)
+            test = self._test_posts(
+                model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None
+            )
             table = answer_table(model, test.batch).set_axis(test.keys)
             tables.append(table.assign(true_label=self.data.posts.frame["label"], noise=kind, epsilon=epsilon))
         return pd.concat(tables)

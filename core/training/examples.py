@@ -66,7 +66,12 @@ def damaged_copy(post: Post, share: float) -> tuple[Post, float, float] | None:
 
 
 def encode_examples(
-    dataset: Dataset, views: Mapping[str, View], copy_share: float, copy_keys: pd.Index, progress: Progress, noise: Noise | None = None
+    dataset: Dataset,
+    views: Mapping[str, View],
+    copy_share: float,
+    copy_keys: pd.Index,
+    progress: Progress,
+    noise: Noise | None = None,
 ) -> Examples:
     """Encode every post of `dataset` under any `noise`, and damaged copies of `copy_share` of those in `copy_keys`."""
     posts = list(map(noise, dataset.posts())) if noise else dataset.posts()

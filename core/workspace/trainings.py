@@ -79,7 +79,10 @@ class Training:
         """The process holds a lock, which the system frees however it ends."""
         try:
             with FileLock(self.folder / "lock", timeout=0):
-                return (status := self.status)["stage"] == "Starting" and time.time() < status["time"] + STARTING
+                return (
+                    str((status := self.status)["stage"]) == "Starting"
+                    and time.time() < float(status["time"]) + STARTING
+                )
         except Timeout:
             return True
 
@@ -97,7 +100,7 @@ class Training:
         paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
         with (self.folder / "log.txt").open("ab") as log:
             command, environment = (
-                [sys.executable, "-P", "-m", __name__, self.folder],
+                [sys.executable, "-P", "-m", __name__, str(self.folder)],
                 os.environ | {"PYTHONPATH": paths},
             )
             subprocess.Popen(
@@ -145,7 +148,7 @@ class Training:
         model.save(self.model)
         checkpoint.discard()
         unread = f"{len(failures):,} post(s) could not be read; the Batch page names them. " * bool(failures)
-        unlabelled = len(dataset) - len(dataset.labelled())
+        unlabelled = int((dataset.frame["label"].isna() & (parts is None or parts != "")).sum())
         return unread + f"{unlabelled:,} post(s) have no post label, and were left out." * bool(unlabelled)
 
 

@@ -47,7 +47,7 @@ class Student(nn.Module):
         self.encoder = Roberta()
         self.network: Any = self.encoder.load().requires_grad_(False)
         self.frozen_layers = Roberta.pooled_states[0] - 1
-        for layer in self.network.encoder.layer[self.frozen_layers :]:
+        for layer in list(self.network.get_submodule("encoder.layer").children())[self.frozen_layers :]:
             for name, module in list(layer.named_modules()):
                 if isinstance(module, nn.Linear):
                     layer.set_submodule(name, LowRank(module))

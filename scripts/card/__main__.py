@@ -14,6 +14,13 @@ from . import ablation, behaviour, scores
 
 DAMAGED_POSTS = {"text": 60, "image": 16}
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path)
+parser.add_argument("tables", nargs="*", metavar="TABLE", help="as the page's comments name them (default: all)")
+options = parser.parse_args()
+whole = read_posts(options.data / "MVSA_Single")
+single, small = (Set(name, whole, options.data / "splits" / name) for name in ("single", "small"))
+
 
 def _reading() -> pd.DataFrame:
     predictors = {"With the adapter": Predictor.load(), "Without": scores.trained(single, "plain")}
@@ -56,11 +63,5 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "rising": _rising,
 }
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path)
-parser.add_argument("tables", nargs="*", default=list(TABLES), metavar="TABLE", help=", ".join(TABLES))
-options = parser.parse_args()
-whole = read_posts(options.data / "MVSA_Single")
-single, small = (Set(name, whole, options.data / "splits" / name) for name in ("single", "small"))
-for name in options.tables:
+for name in options.tables or TABLES:
     fill("model-card.md", name, TABLES[name]())

@@ -1,6 +1,5 @@
 """What each part of `dubio` gives, in five folds of the posts that are in neither test file."""
 
-
 import numpy as np
 import pandas as pd
 
@@ -60,7 +59,8 @@ def table(single: Set, small: Set) -> pd.DataFrame:
     free = ((single.parts != "test") & ~single.parts.index.isin(small.keys("test"))).to_numpy()
     posts, kept_back = single.posts.where(free), sentences()[1]
     keys, fold_of = posts.frame.index, deal(duplicate_groups(posts, single.prints[free]), [1] * FOLDS, 0)
-    rows, whole = [], None
+    rows: list[dict[str, str]] = []
+    whole = None
     for title, recipe in RECIPES.items():
         examples, pieces, everyday = (
             encode_examples(posts, recipe.views, recipe.settings.noisy_copies, keys, silent),

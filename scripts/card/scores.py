@@ -77,7 +77,8 @@ def under_noise(small: Set) -> pd.DataFrame:
         row = {"Noise": f"{kind}, {epsilon}"}
         for name, noise in (("trained with noise", True), ("clean", False)):
             damaged = [
-                list(map(Noise(kind, epsilon, seed, True), small.posts.posts(keys))) for seed in range(NOISE_SEEDS[kind])
+                list(map(Noise(kind, epsilon, seed, True), small.posts.posts(keys)))
+                for seed in range(NOISE_SEEDS[kind])
             ]
             tables = [answered(small, trained(small, "default", noise), keys, posts) for posts in damaged]
             wrong = np.array([table["label"] != table["true_label"] for table in tables])

@@ -1,6 +1,7 @@
 """`dubio predict --ray` on a local Ray with two workers, on loopback and with usage statistics off."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -16,7 +17,12 @@ import pytest
 
 from tests.support import ROOT, make_posts
 
-LOCAL = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "disabled"}
+LOCAL = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),
+}
 # Ray's workers are new processes. These lines give them the tiny encoders, slowed so that a kill lands mid-piece.
 SITE = """import sys
 if "default_worker" in " ".join(sys.orig_argv):
@@ -36,7 +42,9 @@ CLIENT = "import sys, core.cli, core.bulk.pieces; core.bulk.pieces.PIECE = 10; s
 @pytest.fixture
 def cluster(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SITE)
-    environment = os.environ | LOCAL | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"}
+    # Without this file, Ray asks the cloud providers' metadata addresses where it runs, even with statistics off.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    environment = os.environ | LOCAL | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}", "HOME": str(tmp_path)}
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:  # socket paths are limited in length

@@ -1,5 +1,6 @@
 import io
 import json
+import socket
 
 import pandas as pd
 import pytest
@@ -59,3 +60,8 @@ def test_a_stopped_job_answers_only_what_is_left(dubio, model, table, tmp_path, 
 def test_ray_needs_a_table_and_parquet(dubio, model, table, tmp_path):
     result = dubio("predict", table, "--model", model, "--ray", "auto", "--out", tmp_path / "a.csv")
     assert result.status == 2 and ".parquet" in result.err
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        assert "Cannot reach Ray" in dubio("predict", table, "--ray", address, "--out", tmp_path / "a.parquet").err
+    assert "running cluster" in dubio("predict", table, "--ray", "local", "--out", tmp_path / "a.parquet").err

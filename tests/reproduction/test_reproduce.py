@@ -35,7 +35,7 @@ def test_all_three_sets_become_one_report(tiny, tmp_path, dubio):
     table = pd.read_csv(next(out.glob("tables/table-2-mvsa-multiple*.csv")), index_col="Method")
     assert table.at["ulf-huc", "Published"] == "72.1 / 68.8" and "reconstruction" in table.at["co-mn", "Caveat"]
     rows = results.rows("multiple", "paper", "ulf")
-    assert table.at["ulf", "Accuracy"].startswith(f"{100 * (rows['label'] == rows['true_label']).mean():.1f} ±")
+    assert table.at["ulf", "Accuracy"] == pytest.approx(100 * (rows["label"] == rows["true_label"]).mean(), abs=0.06)
     assert "Nothing that this needs" not in (out / "report.html").read_text()
 
 

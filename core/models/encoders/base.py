@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from ...errors import DubioError
@@ -126,11 +126,16 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
-def from_transformers(class_name: str, folder: Path, **options: Any) -> nn.Module:
+def from_transformers(class_name: str, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> nn.Module:
+    """The weights are read, less those with an `unused` prefix. A mapped file would stay in memory beside them."""
     import transformers
 
     # Each checkpoint holds parts that dubio does not use, and transformers would list them all.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    network: nn.Module = getattr(transformers, class_name).from_pretrained(folder, use_safetensors=True, **options)
+    with safe_open(folder / "model.safetensors", "pt", backend="pread") as file:
+        weights = {name: file.get_tensor(name) for name in file.offset_keys() if not name.startswith(unused)}
+    kind = getattr(transformers, class_name)
+    config = kind.config_class.from_pretrained(folder)
+    network: nn.Module = kind.from_pretrained(None, config=config, state_dict=weights, **options)
     return network

@@ -31,7 +31,12 @@ class PictureEncoder(Encoder):
         """`picture` as a square of `side` pixels."""
 
     def _pixels(self, network: nn.Module, pictures: Sequence[Image.Image]) -> Tensor:
-        pixels = torch.from_numpy(np.stack([self._frame(picture) for picture in pictures])).to(device_of(network)) / 255
+        pixels = (
+            torch.from_numpy(np.stack([np.asarray(self._frame(picture)) for picture in pictures])).to(
+                device_of(network)
+            )
+            / 255
+        )
         return ((pixels - pixels.new_tensor(self.mean)) / pixels.new_tensor(self.deviation)).permute(0, 3, 1, 2)
 
 
@@ -47,7 +52,7 @@ class Siglip(PictureEncoder):
     mean = deviation = [0.5, 0.5, 0.5]  # noqa: RUF012
 
     def _load(self, folder: Path) -> nn.Module:
-        return from_transformers("SiglipVisionModel", folder)
+        return from_transformers("SiglipVisionModel", folder, ("text_model.",))
 
     def _frame(self, picture: Image.Image) -> Image.Image:
         return picture.resize((self.side, self.side), Image.Resampling.BILINEAR)

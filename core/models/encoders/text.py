@@ -46,6 +46,10 @@ class TextEncoder(Encoder):
         """Whether the network sees only the start of the text."""
         return len(prepared.encode()) + 2 > self.most_tokens and len(self.tokenizer.encode(prepared)) > self.most_tokens
 
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        """In tokens."""
+        return [min(self.most_tokens, len(each)) for each in self.tokenizer.encode_batch_fast(list(texts))]
+
     def token_ids(self, texts: Sequence[str]) -> list[Tensor]:
         encodings = self.tokenizer.encode_batch(list(texts))
         return [torch.tensor(each.ids[:-1][: self.most_tokens - 1] + each.ids[-1:]) for each in encodings]
@@ -77,7 +81,7 @@ class _Transformer(TextEncoder):
 
 
 class Roberta(_Transformer):
-    """The mean over tokens of hidden states 7 to 11. The twelfth layer serves word prediction, and is not loaded."""
+    """The mean over tokens of hidden states 7 to 11. The twelfth layer serves word prediction, and is dropped."""
 
     checkpoint = Checkpoint(
         "FacebookAI/roberta-base",
@@ -91,7 +95,9 @@ class Roberta(_Transformer):
 
     def _load(self, folder: Path) -> nn.Module:
         layers = self.pooled_states[-1]
-        return from_transformers("RobertaModel", folder, num_hidden_layers=layers, add_pooling_layer=False)
+        network = from_transformers("RobertaModel", folder, ("lm_head.",), add_pooling_layer=False)
+        del network.get_submodule("encoder.layer")[layers:]  # type: ignore[attr-defined]
+        return network
 
     def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         layers = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states

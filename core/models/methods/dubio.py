@@ -16,13 +16,18 @@ from ..guarded_head import GuardedHead, Reading
 from ..heads import masked_mean
 from ..method import Method, Settings, Step
 
-FUSED_WEIGHT, VOID_WEIGHT = 2.0, 0.2  # beside 1 for each head's label, and 1 for its noise
-REHEARSED_PER_STEP = 96
+FUSED_WEIGHT, VOID_WEIGHT = 2.0, 1.0  # beside 1 for each head's label, and 1 for its noise
+UPKEEP_PER_STEP = 96
 SCALAR_PACE = 6  # the few biases, gains and pair weights have far to go, and learn this much faster
 
 
 def _surprise(opinion: Opinion, labels: Tensor) -> Tensor:
     return nll_loss(opinion.probabilities.log(), labels, reduction="none")
+
+
+def _sample(*tensors: Tensor) -> list[Tensor]:
+    rows = torch.randint(len(tensors[0]), (UPKEEP_PER_STEP,), device=tensors[0].device)
+    return [tensor[rows] for tensor in tensors]
 
 
 class Dubio(Method):
@@ -78,9 +83,9 @@ class Dubio(Method):
         """Voids must read as noise, and the rehearsed items as their labels."""
         loss: Tensor | float = 0.0
         if len(head.voids):
-            loss = VOID_WEIGHT * softplus(-head.read(head.voids).noise).mean()
+            loss = VOID_WEIGHT * softplus(-head.read(_sample(head.voids)[0]).noise).mean()
         if len(head.rehearsed):
-            rows = torch.randint(len(head.rehearsed), (REHEARSED_PER_STEP,), device=head.rehearsed.device)
-            rehearsed = _surprise(head.read(head.rehearsed[rows]).plain, head.rehearsed_labels[rows])
+            features, labels = _sample(head.rehearsed, head.rehearsed_labels)
+            rehearsed = _surprise(head.read(features).plain, labels)
             loss = loss + self.rehearsal_weight * rehearsed.mean()
         return loss

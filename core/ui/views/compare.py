@@ -87,7 +87,7 @@ def _own_runs(data: Data) -> Comparison | None:
     if not (runs := [run for run in (*runs, *saved.values()) if len(run.scored)]):
         st.info("Choose a model that has not seen all of these posts.")
         return None
-    results = remembered(("compared", [run.settings for run in runs]), lambda: Results.of_runs(runs))
+    results = remembered(("compared", *(repr(run.settings) for run in runs)), lambda: Results.of_runs(runs))
     return Comparison(results, ("own", "own"), data)
 
 
@@ -219,7 +219,8 @@ def differences(comparison: Comparison) -> None:
 
     def remark(key: str) -> str:
         return "  \n".join(
-            f"{plain(name)}: **{own.at[key, 'label']!s}**, risk {own.at[key, 'risk']:.0%}" for name, own in rows.items()
+            f"{plain(name)}: **{own.at[key, 'label']!s}**, risk {own['risk'].loc[key]:.0%}"
+            for name, own in rows.items()
         )
 
     show_gallery(data, keys, "differences", remark=remark)

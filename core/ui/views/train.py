@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...evaluation.metrics import percent
 from ...figures.comparison import CURVES, curve_chart
@@ -26,27 +27,29 @@ NUMBERS = {
 }
 
 
-def _recipe() -> dict[str, Any]:
-    with st.spinner("Loading the methods"):
+def _recipe(choices: DeltaGenerator) -> dict[str, Any]:
+    with choices, st.spinner("Loading the methods"):
         from ...models.methods import all_methods
         from ...training.recipe import Recipe
 
     methods = all_methods()
-    name = st.selectbox("Method", list(methods), list(methods).index(Recipe.method), **in_url("method"))
-    st.caption(f"{methods[name].summary}." + f" Caveat: {methods[name].caveat}." * bool(methods[name].caveat))
+    name = choices.selectbox("Method", list(methods), list(methods).index(Recipe.method), **in_url("method"))
+    choices.caption(f"{methods[name].summary}." + f" Caveat: {methods[name].caveat}." * bool(methods[name].caveat))
     tunable, usual = bool(Recipe(name).tunable), list(PAIRS).index(methods[name].encoders)
-    pair = st.selectbox(
+    pair = choices.selectbox(
         "Encoders", list(PAIRS), usual, format_func=PAIRS.__getitem__, key=f"pair {name}", disabled=not tunable
     )
     warning = "The paper's recipe. It takes about a day without a GPU."
-    preset = "paper" if st.toggle("Fine-tune the encoders", help=warning, disabled=not tunable) and tunable else None
+    preset = (
+        "paper" if choices.toggle("Fine-tune the encoders", help=warning, disabled=not tunable) and tunable else None
+    )
     start, changes = asdict(Recipe(name, pair, preset=preset).settings), {}
     with st.expander("Settings"):
         columns = st.columns(2)
         for i, (setting, label) in enumerate(NUMBERS.items()):
             kind = type(start[setting])
             low, high = map(kind, RANGES[setting])
-            shape = {} if kind is int else {"format": "%g", "step": start[setting] / 5 or 0.1}
+            shape: dict[str, Any] = {} if kind is int else {"format": "%g", "step": start[setting] / 5 or 0.1}
             changes[setting] = columns[i % 2].number_input(
                 label, low, high, start[setting], key=f"{setting} {name} {preset}", **shape
             )
@@ -58,12 +61,17 @@ def order(data: Data) -> None:
     if data.source is None or not (data.dataset.has_content and data.dataset.has_labels):
         st.info("Training needs your own labelled posts, or your copy of MVSA. Choose them above, or add them.")
         return
-    split = "its split files" if data.source.splits else "a seeded 8:1:1 split"
-    st.caption(f"{len(data.dataset.labelled()):,} labelled posts, with {split}. The test part stays unseen.")
-    recipe, trainings = _recipe(), Training.all()
+    if (parts := data.parts()) is None:
+        st.caption(
+            f"{len(data.dataset.labelled()):,} labelled posts, split 8:1:1 by the seed. The test part stays unseen."
+        )
+    else:
+        st.caption(f"Its split files give {(parts == 'train').sum():,} train and {(parts == 'dev').sum():,} dev posts.")
+    choices, start = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    recipe, trainings = _recipe(choices), Training.all()
     free = next(name for number in count(1) if (name := f"{recipe['method']}-{number}") not in trainings)
-    name = st.text_input("Name of the model", free).strip()
-    if st.button("Train", type="primary", icon=":material/play_arrow:"):
+    name = start.text_input("Name of the model", free).strip()
+    if start.button("Train", type="primary", icon=":material/play_arrow:"):
         Training.ordered(name, data.source, recipe).start()
         st.session_state["new training"] = name
         st.rerun()
