@@ -26,8 +26,8 @@ def run(options: Namespace) -> int:
     )
     failures: dict[str, str] = {}
     for data in [each for each in sets if each.name in (options.sets or names)]:
-        if len(data.modalities) < 2:
-            say(f"{data.whole.name} lacks texts or pictures, so the methods that read them are left out.")
+        if not (data.suits({"text"}) and data.suits({"image"})):
+            say(f"{data.whole.name} lacks texts or pictures, so the methods that depend on them are left out.")
         if data.modalities:
             with terminal_progress() as progress:
                 failures |= {f"{data.name} {key}": error for key, error in study.run(data, progress).items()}

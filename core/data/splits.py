@@ -26,7 +26,8 @@ def _records_in(path: Path) -> tuple[list[str], list[str]]:
     positions = Layout().positions(table.header, ["id"])
     if "id" not in positions:
         raise DubioError(f"The records of {path} have no id.")
-    return read_ids(table, positions["id"]), table.column(table.header.index("text")) if "text" in table.header else []
+    names = [name.strip().casefold() for name in table.header]
+    return read_ids(table, positions["id"]), table.column(names.index("text")) if "text" in names else []
 
 
 def _split_files(folder: Path) -> Iterator[tuple[str, Path]]:

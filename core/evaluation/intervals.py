@@ -11,6 +11,7 @@ from ..words import LABELS
 from .metrics import BINS, Floats, bin_edges, bin_of
 
 RESAMPLES = 1_000
+BLOCK = 1_024  # posts whose resamples are in memory at once
 Z = 1.96
 
 
@@ -36,23 +37,29 @@ class Estimate:
         return Estimate(self.value - other.value, self.resampled - other.resampled)
 
 
-@lru_cache(maxsize=8)
-def resampling(count: int) -> NDArray[np.float32]:
-    """Each item's weight, shape (1 + RESAMPLES, count). Row 0 is the sample itself, and each row sums to 1."""
-    draws = np.random.default_rng(count).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    return (np.concatenate([np.ones((1, count)), draws]) / count).astype(np.float32)
+@lru_cache(maxsize=4)
+def _weights(block: int) -> NDArray[np.float32]:
+    """How often each of a block's posts is in the sample (row 0) and in each resample, as Poisson draws."""
+    draws = np.random.default_rng(block).poisson(1, (RESAMPLES, BLOCK))
+    return np.concatenate([np.ones((1, BLOCK)), draws], dtype=np.float32)
 
 
 def _shares(cells: NDArray[np.integer], size: int, values: Floats | float = 1.0) -> Floats:
     """From each answer's cell (seeds, posts) to each cell's mean of `values`: (1 + RESAMPLES, seeds, size)."""
-    seeds, posts = cells.shape
-    spread = (np.eye(size, dtype=np.float32)[cells] * np.asarray(values, np.float32)[..., None]).transpose(1, 0, 2)
-    return np.asarray(resampling(posts) @ spread.reshape(posts, -1), dtype=float).reshape(-1, seeds, size)
+    (seeds, posts), values = cells.shape, np.broadcast_to(values, cells.shape)
+    sums, counts = np.zeros((1 + RESAMPLES, seeds * size)), np.zeros((1 + RESAMPLES, 1))
+    for block, start in enumerate(range(0, posts, BLOCK)):
+        spread = np.eye(size)[cells.T[start : start + BLOCK]] * values.T[start : start + BLOCK, :, None]
+        weights = _weights(block)[:, : len(spread)]
+        sums += weights @ spread.reshape(len(spread), -1).astype(np.float32)
+        counts += weights.sum(1, keepdims=True)
+    return (sums / counts.clip(1)).reshape(-1, seeds, size)
 
 
 def _over_seeds(scores: Floats) -> Estimate:
-    means = (scores * resampling(scores.shape[1])).sum(1)
-    return Estimate(float(means[0]), means[1:])
+    seeds = scores.shape[1]
+    weights = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES) / seeds
+    return Estimate(float(scores[0].mean()), (scores[1:] * weights).sum(1))
 
 
 def accuracy_and_f1(truth: NDArray[np.integer], labels: NDArray[np.integer]) -> tuple[Estimate, Estimate]:

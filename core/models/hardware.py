@@ -65,6 +65,8 @@ def best_hardware() -> Hardware:
     device = os.environ.get("DUBIO_DEVICE") or usable[0]
     if device not in usable:
         raise DubioError(f"DUBIO_DEVICE is {device!r}, but this machine has only {', '.join(usable)}.")
+    if device == "cuda" and "LOCAL_RANK" in os.environ:  # one of the processes of `accelerate launch`
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     if device == "cuda":  # tensor cores came with compute capability 7
         return Hardware(device, torch.float16 if torch.cuda.get_device_capability()[0] >= 7 else torch.float32)
     if device == "mps":

@@ -58,6 +58,10 @@ class Set:
     def modalities(self) -> set[str]:
         return {name for name in ("text", "image") if (self.whole.frame[name] != "").any()}
 
+    def suits(self, read: set[str]) -> bool:
+        """Whether a method that reads these modalities can answer nearly every post, as a fair comparison needs."""
+        return read <= self.modalities and bool((self.posts.frame[sorted(read)] != "").any(axis=1).mean() > 0.99)
+
 
 def find_sets(data: Path, splits: Path | None, read: Callable[[Path], Dataset]) -> list[Set]:
     """The sets in `data`: one archive or table, or a folder of MVSA's archives and perhaps their `splits`.

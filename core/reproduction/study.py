@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 
 from ..data.noise import Noise
 from ..errors import DubioError
-from ..models.answering import answer_table
+from ..models.answering import PIECE, answer_table
+from ..models.encoders import release_tuned
 from ..models.features import View
 from ..models.method import Method
 from ..models.methods import all_methods, get_method
@@ -65,7 +67,7 @@ class Study:
             ):
                 recipe = Recipe(method.name, pair, 0, self.changes, self.preset)
                 optional = pair == "default" and not self.encoders and (is_deep(method) or not recipe.tunable)
-                unreadable = not {view.modality for view in recipe.views.values()} <= data.modalities
+                unreadable = not data.suits({view.modality for view in recipe.views.values()})
                 if optional or unreadable or (self.preset and not recipe.tunable):
                     continue
                 yield method.name, recipe
@@ -130,6 +132,7 @@ class _Bench:
             save_answers(path, self._answers(model, seed, about["noise_seeds"]), about | found)
             if checkpoint:
                 checkpoint.discard()
+                release_tuned(view.encoder for view in model.method.views.values())
 
     def _examples(self, recipe: Recipe) -> Examples:
         needs = recipe.views, recipe.settings.noisy_copies
@@ -163,6 +166,7 @@ class _Bench:
             test = self._test_posts(
                 model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None
             )
-            table = answer_table(model, test.batch).set_axis(test.keys)
+            pieces = torch.arange(len(test)).split(PIECE)
+            table = pd.concat(answer_table(model, test.batch[rows]) for rows in pieces).set_axis(test.keys)
             tables.append(table.assign(true_label=self.data.posts.frame["label"], noise=kind, epsilon=epsilon))
         return pd.concat(tables)

@@ -10,6 +10,7 @@ from ..data.fingerprints import fingerprints
 from ..data.splits import deal
 from ..errors import DubioError
 from ..evaluation.runs import Run
+from ..models.encoders import release_tuned
 from ..models.predictor import Predictor
 from ..progress import Progress, part_of, silent
 from .examples import encode_examples
@@ -33,6 +34,7 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
         is_dev = deal(groups[rest], (8, 1), recipe.seed) == 1
         model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
+        release_tuned(view.encoder for view in model.method.views.values())
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
     if recipe.changes or recipe.preset:
         about["settings"] = asdict(recipe.settings)

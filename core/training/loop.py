@@ -59,13 +59,17 @@ def _accelerator(fine_tune: bool) -> Iterator[Accelerator]:
 
 
 def _identity(recipe: Recipe, parts: list[Examples], processes: int) -> dict[str, Any]:
-    content = [[(post.id, post.text) for post in part.posts] + part.batch.labels["post"].tolist() for part in parts]
+    content = hashlib.sha256()
+    for part in parts:
+        content.update(torch.stack(list(part.batch.labels.values())).numpy().tobytes())
+        for post in part.posts:
+            content.update(ascii(post.text).encode() + (post.image.digest() if post.image else b""))
     return {
         "method": recipe.method,
         "encoders": recipe.pair,
         "seed": recipe.seed,
         "settings": asdict(recipe.settings),
-        "posts": hashlib.sha256(ascii(content).encode()).hexdigest(),
+        "posts": content.hexdigest(),
         "processes": processes,
     }
 
@@ -88,7 +92,7 @@ class _Training:
         wanted = max(FEWEST_BATCHES, math.ceil(len(train) / self.settings.batch_size))
         self.batches = max(1, min(wanted, len(train) // accelerator.num_processes))
         self.per_epoch = math.ceil(self.batches / self.settings.accumulation)
-        self.standing = Standing(_identity(recipe, [train, dev], accelerator.num_processes))
+        self.standing = Standing(_identity(recipe, [train, dev] if checkpoint else [], accelerator.num_processes))
         self.best: dict[str, Tensor] = {}
         self.next_save = 0.0
         if checkpoint and (saved := checkpoint.standing()):

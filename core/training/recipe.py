@@ -36,7 +36,11 @@ class Recipe:
 
     @property
     def settings(self) -> Settings:
-        settings = get_method(self.method).defaults.changed(PRESETS.get(self.preset or "", {})).changed(self.changes)
+        own = get_method(self.method).defaults
+        preset = self.preset or (
+            "paper" if own.changed(self.changes).fine_tune else ""
+        )  # a head's rates wreck an encoder
+        settings = own.changed(PRESETS.get(preset, {})).changed(self.changes)
         if settings.fine_tune and not self.tunable:
             raise DubioError(
                 f"{self.method} reads neither the text nor the picture encoder, so none can be fine-tuned."

@@ -4,11 +4,21 @@ from typing import TYPE_CHECKING
 
 from ..models.catalog import model_digest
 from ..progress import Progress
-from .session import predictor
+from .session import jobs, predictor
 from .work import result_of
 
 if TYPE_CHECKING:
     from ..models.predictor import Predictor
+
+
+def _key(model: str) -> tuple[str, str]:
+    return "model", model_digest(model)
+
+
+def loaded_predictor(model: str) -> "Predictor | None":
+    """The predictor if its encoders are loaded already."""
+    job = jobs().get(_key(model))
+    return predictor(model) if job and job.succeeded else None
 
 
 def ready_predictor(model: str) -> "Predictor | None":
@@ -21,5 +31,5 @@ def ready_predictor(model: str) -> "Predictor | None":
         Predictor.load(model).warm_up(progress)
         return True
 
-    ready = result_of(("model", model_digest(model)), load, "Getting the model ready", heavy=False)
+    ready = result_of(_key(model), load, "Getting the model ready", heavy=False)
     return predictor(model) if ready else None

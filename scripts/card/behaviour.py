@@ -49,7 +49,7 @@ def steady_under_swaps(predictor: Predictor) -> "pd.Series[bool]":
 
 
 def empty_posts() -> dict[str, list[Post]]:
-    """One modality each, which says nothing. None is among those that training draws."""
+    """One modality each, which says nothing. Only the links read the same as voids that training draws."""
     texts = {kind: suite()[suite()["kind"] == kind]["text"].tolist() for kind in ("gibberish", "foreign")}
     static = np.random.default_rng(1).normal(128, 70, (2, 300, 400, 3)).clip(0, 255).astype(np.uint8)
     pictures = {

@@ -6,6 +6,7 @@ import numpy as np
 
 from core import Layout, Predictor, read_posts
 from core.evaluation.runs import Run
+from core.models.catalog import model_digest
 from core.workspace.notes import Note, Notebook
 from core.workspace.sources import Source, Sources
 from tests.support import make_posts
@@ -17,6 +18,7 @@ def test_a_model_still_gives_the_answers_of_its_run(tiny, tmp_path):
     predictor, posts = Predictor.load(VERSION_1 / "model"), read_posts(make_posts(tmp_path, 28)).posts()
     run, live = Run.load(VERSION_1 / "run.parquet"), predictor.table(posts)
     np.testing.assert_allclose(live["risk"], run.table["risk"], atol=0.01)
+    assert predictor.model.method.name == "soft-huc" and model_digest(VERSION_1 / "model") == run.settings["model"]
     assert live["label"].tolist() == run.table["label"].tolist()
     assert list(map(predictor.has_seen, posts)) == run.table["seen"].tolist()
 

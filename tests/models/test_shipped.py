@@ -1,5 +1,6 @@
 """The real encoders and the shipped models, end to end. The first run downloads the encoders."""
 
+import re
 import subprocess
 import sys
 
@@ -7,17 +8,21 @@ import numpy as np
 import torch
 
 from core import Post, Predictor, read_posts
+from core.data.lexicon import phrases
 from core.data.posts import Picture
 from core.data.splits import read_splits
 from core.evaluation.evaluate import Evaluation
 from core.models.catalog import RESEEDED, SHIPPED
-from core.models.encoders.picture import ResNet, Siglip
-from core.models.encoders.text import Bert, Roberta
+from core.models.encoders import get_encoder
+from core.models.encoders.picture import Dino, ResNet, Siglip
+from core.models.encoders.text import AdaptedRoberta, Bert, Roberta, WordPieces
 from core.models.hardware import Hardware
 from core.models.prediction import PROBABILITIES
 from core.storage import ASSETS
 from core.words import RULES
 from core.workspace import shipped
+from scripts.adapter.lessons import sentences
+from scripts.card import behaviour
 from tests.support import MVSA, ROOT, needs_mvsa
 
 CAT = Picture.of(shipped.EXAMPLES / "cat.jpg")
@@ -132,3 +137,42 @@ def test_the_shipped_model_knows_its_posts_and_gives_the_shipped_scores():
     saved = shipped.held_out_run("dubio").scored[PROBABILITIES].to_numpy()
     live = table[(parts[table.index] == "test") & ~table["seen"]][PROBABILITIES].to_numpy()
     assert len(live) and (np.abs(live[:, None] - saved).max(2).min(1) < 0.02).all()
+
+
+def test_the_default_model_passes_the_behavioural_suite():
+    predictor = Predictor.load()
+    reading = behaviour.reading(predictor)
+    assert np.average(reading["mean"], weights=reading["size"]) >= 0.9 and reading["mean"].min() >= 0.8
+    assert behaviour.steady_under_swaps(predictor).mean() >= 0.9
+    empty = behaviour.no_information(predictor, [post.image for post in shipped.examples().posts()[:5]])
+    assert empty["u"].min() > 0.8 and empty["kept"].min() > 0.95
+
+
+def test_u_rises_with_every_kind_of_noise():
+    predictor, posts = Predictor.load(), shipped.examples().posts()
+    for modality, sample in (("text", posts[:12]), ("image", posts[3:4] + posts[9:10])):
+        levels = behaviour.rising_uncertainty(predictor, sample, modality)[list(behaviour.LEVELS)]
+        assert (levels[10] > levels[0] + 0.1).all(), levels
+
+
+def test_a_conflict_raises_the_risk():
+    table = shipped.example_run("dubio").table
+    assert table["risk"][["Mixed signals", "Ruined party"]].min() > 3 * table["risk"][["Birthday", "Grief"]].max()
+
+
+def test_the_merged_adapter_gives_the_features_that_it_shipped_with():
+    adapted, (features, labels) = AdaptedRoberta(Hardware("cpu")), AdaptedRoberta().rehearsal()
+    prior = adapted.prior()
+    assert ((features @ prior[:3, :-1].T + prior[:3, -1]).argmax(1) == labels).float().mean() > 0.9
+    sentence = sentences()[0].sample(len(labels), random_state=0)["text"].iloc[0]
+    np.testing.assert_allclose(adapted.encode([adapted.prepare(sentence)])[0], features[0], atol=0.02)
+
+
+def test_the_stand_ins():
+    words = WordPieces().encode(["Go now!! It is late. Really", ""], tokens=True)
+    assert words[0][:, -1].tolist() == [0, 0, 0, 0, 1, 1, 1, 1, 2] and len(words[1]) == 1
+    assert Dino().encode([CAT.open()])[0].shape == (Dino.width,)
+    nearest = (
+        Siglip().phrase_vectors("caption") @ torch.tensor(get_encoder("siglip2").encode([CAT.open()])[0])
+    ).argmax()
+    assert re.search("cat|kitten", phrases()["caption"][nearest])

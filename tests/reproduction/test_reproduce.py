@@ -110,3 +110,11 @@ def test_a_claim_is_contradicted_as_plainly_as_it_holds():
         0,
         0,
     ]
+
+
+def test_a_method_that_cannot_read_many_posts_does_not_shrink_the_comparison(tiny, table, tmp_path, dubio):
+    rows = pd.read_csv(table)
+    rows.assign(image=rows["image"].where(rows.index % 2 == 0)).to_csv(table, index=False)
+    result = dubio("reproduce", table, "--out", tmp_path / "out", "--methods", "ulf,resnet,bert", *QUICK)
+    assert result.status == 0 and "left out" in result.err
+    assert set(Results.load(tmp_path / "out" / FILE).names("method")) == {"ulf", "bert"}

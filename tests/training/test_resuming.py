@@ -162,3 +162,23 @@ def test_posts_that_the_adapter_learned_count_as_seen_and_train_without_it(table
     assert Predictor.load(tmp_path / "a").model.method.views["text"].encoder == "tiny-text"
     others = train(read_posts(table).where(np.arange(84) >= 20), Recipe())[0]
     assert others.has_seen(posts[:20]).tolist() == [True] * 9 + [False] * 11
+
+
+def test_fine_tuning_never_inherits_a_heads_learning_rate():
+    recipe = Recipe(changes={"fine_tune": "true", "epochs": 2})
+    assert (recipe.pair, recipe.settings.learning_rate, recipe.settings.weight_decay, recipe.settings.epochs) == (
+        "default",
+        5e-5,
+        0,
+        2,
+    )
+
+
+def test_a_changed_picture_is_not_resumed_from(table, tmp_path):
+    recipe, checkpoint = Recipe("ulf", changes=SHORT), Checkpoint(tmp_path / "c")
+    parts = read_posts(table).frame["id"].map(lambda id: "train" if int(id[1:]) < 64 else "dev")
+    with pytest.raises(KeyboardInterrupt):
+        train(read_posts(table), recipe, parts, stop_at(5), checkpoint)
+    (table.parent / "0.png").write_bytes((table.parent / "1.png").read_bytes())
+    with pytest.raises(DubioError, match="made with other posts"):
+        train(read_posts(table), recipe, parts, checkpoint=checkpoint)

@@ -1,13 +1,24 @@
 """The encoders by name. Each turns a text or a picture into one vector, and into one per token or region."""
 
 import hashlib
+from collections.abc import Iterable
 
 from ...errors import DubioError
 from .base import Encoder, Feature, Outputs
 from .picture import Dino, ResNet, Siglip
 from .text import AdaptedRoberta, Bert, Roberta, TextEncoder, WordPieces
 
-__all__ = ["ENCODERS", "ENCODER_PAIRS", "Encoder", "Feature", "Outputs", "TextEncoder", "get_encoder", "with_weights"]
+__all__ = [
+    "ENCODERS",
+    "ENCODER_PAIRS",
+    "Encoder",
+    "Feature",
+    "Outputs",
+    "TextEncoder",
+    "get_encoder",
+    "release_tuned",
+    "with_weights",
+]
 
 ENCODERS: dict[str, type[Encoder]] = {
     "roberta-adapted": AdaptedRoberta,
@@ -41,3 +52,10 @@ def with_weights(name: str, weights: bytes) -> str:
     checksum = hashlib.sha256(weights).hexdigest()
     _shared.setdefault(tuned := f"{name}+{checksum[:16]}", type(get_encoder(name))(tuned=(weights, checksum)))
     return tuned
+
+
+def release_tuned(names: Iterable[str]) -> None:
+    """Free those of these encoders that are fine-tuned, once their model is done with."""
+    for name in names:
+        if name in _shared and _shared[name].tuned:
+            del _shared[name]

@@ -20,7 +20,7 @@ WORD_NOISE, AUTOENCODER_WEIGHT = 0.2, 0.1
 class CffAtt(Classifier):
     name = "cff-att"
     summary = "Denoised words and variational picture regions, which attend to each other"
-    caveat = "reconstruction at reduced width (128); BERT word pieces for GloVe"
+    caveat = "reconstruction at width 64, not 128; BERT word pieces for GloVe"
     inputs = {"words": View("wordpieces", tokens=True), "regions": View("image", tokens=True)}
     encoders = "paper"
     defaults = DEEP

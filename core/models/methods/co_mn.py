@@ -18,7 +18,7 @@ HOPS = 6
 class CoMemory(Classifier):
     name = "co-mn"
     summary = "Words and picture regions query each other's memory for six hops"
-    caveat = "reconstruction at reduced width (128); BERT word pieces for GloVe"
+    caveat = "reconstruction at width 64, not 128; BERT word pieces for GloVe"
     inputs = {"words": View("wordpieces", tokens=True), "regions": View("image", tokens=True)}
     encoders = "paper"
     defaults = DEEP

@@ -35,7 +35,7 @@ class Dubio(Method):
     summary = "The default: heads that start from the encoders' priors and notice noise, and belief fusion"
     fused_uncertainty = "u of the two heads' evidence added up, raised by their conflict"
     fusion = "belief"
-    defaults = Settings(learning_rate=4e-3, weight_decay=15, dropout=0, noisy_copies=0.2)
+    defaults = Settings(learning_rate=4e-3, weight_decay=15.0, dropout=0.0, noisy_copies=0.2)
     rehearsal_weight = 0.4
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:

@@ -21,9 +21,7 @@ CAPTION_PHRASES, PHRASE_PIECES, PHRASES = 5, 6, 240
 class Hsan(Classifier):
     name = "hsan"
     summary = "Attention over words and then sentences, with a caption of the picture as one more sentence"
-    caveat = (
-        "reconstruction at reduced width (128); BERT word pieces for GloVe, SigLIP 2's nearest phrases for captions"
-    )
+    caveat = "reconstruction at width 64, not 128; BERT word pieces for GloVe, SigLIP 2's nearest phrases for captions"
     inputs = {"words": View("wordpieces", tokens=True), "picture": View("siglip2")}
     encoders = "paper"
     defaults = DEEP

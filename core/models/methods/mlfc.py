@@ -35,7 +35,7 @@ def _transformer(width: int, layers: int) -> nn.Module:
 class Mlfc(Classifier):
     name = "mlfc"
     summary = "Tokens and picture regions through convolutions and a joint Transformer, with a contrastive loss"
-    caveat = "reconstruction at reduced width (768)"
+    caveat = "reconstruction at width 64, not 768"
     inputs = {"tokens": View("text", tokens=True), "regions": View("image", tokens=True)}
     encoders = "paper"
     defaults = replace(DEEP, epochs=5, learning_rate=1e-3, dropout=0.1)

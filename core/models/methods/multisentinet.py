@@ -17,10 +17,10 @@ from ..method import Settings
 class MultiSentiNet(Classifier):
     name = "multisentinet"
     summary = "An LSTM over words, attended to by the picture's objects and scene"
-    caveat = "reduced width (published: 128); frozen BERT word pieces for GloVe, DINOv2 for the scene network"
+    caveat = "at width 64, not 128; frozen BERT word pieces for GloVe, DINOv2 for the scene network"
     inputs = {"words": View("wordpieces", tokens=True), "object": View("image"), "scene": View("dinov2")}
     encoders = "paper"
-    defaults = replace(DEEP, learning_rate=1e-3, dropout=0)
+    defaults = replace(DEEP, learning_rate=1e-3, dropout=0.0)
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
         super().__init__(views, settings)

@@ -21,6 +21,7 @@ from ..session import is_visitor, models, remembered
 from ..shell import in_url, plain
 
 SHIPPED, OWN_RUNS, STUDY = "Shipped results", "My models", "A reproduce folder"
+FROZEN = "Encoders are frozen unless marked, and the ResNet is ResNet-50. The published figures are fine-tuned."
 READING = "Percent, \u00b1 the 95% interval from a bootstrap of posts and seeds. Tests are paired, and not corrected."
 
 
@@ -76,12 +77,12 @@ def _own_runs(data: Data) -> Comparison | None:
     )
     if (runs := runs_on(data, [offered[title] for title in titles])) is None:
         return None
-    chosen = {run.settings["model"] for run in runs}
+    chosen = {run.settings["model"]: len(run.scored) for run in runs}
     saved = {}
     for run in map(load_run, reversed(data.store.paths(data.dataset) if data.source else [])):
         noise = run.settings.get("noise") or {}
         if "folds" in run.settings or (
-            noise and run.settings["model"] in chosen and not noise["seed"] and not noise["wrap"]
+            noise and chosen.get(run.settings["model"]) == len(run.scored) and not noise["seed"] and not noise["wrap"]
         ):
             saved[run.title, str(noise)] = run
     if not (runs := [run for run in (*runs, *saved.values()) if len(run.scored)]):
@@ -99,7 +100,7 @@ def show_origin(comparison: Comparison) -> bool:
     posts = comparison.results.rows(*comparison.setting, comparison.methods[0])["key"].nunique()
     made = "**Shipped with dubio**, from `dubio reproduce`. " * comparison.anonymous
     kind = "posts that none of the models has seen" if comparison.data else "test posts"
-    st.caption(f"{made}{posts:,} {kind}. {READING}")
+    st.caption(f"{made}{posts:,} {kind}. {READING}" + f" {FROZEN}" * (comparison.data is None))
     return True
 
 

@@ -1,5 +1,7 @@
 """The answer on the Predict page."""
 
+from typing import TYPE_CHECKING
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -12,8 +14,11 @@ from ...workspace import shipped
 from ..answer import show_prediction
 from ..charts import offer_figures
 from ..composer import preview
-from ..live import ready_predictor
+from ..live import loaded_predictor, ready_predictor
 from ..shell import plain
+
+if TYPE_CHECKING:
+    from ...models.predictor import Predictor
 
 LEGEND = "Colour shows where the true mix of labels probably lies; the dot is its mean. Pale and wide: little evidence."
 
@@ -33,9 +38,23 @@ def _example_remark(post: Post, prediction: Prediction) -> str:
 def show_answer(
     post: Post, model: str, picture: DeltaGenerator, answer: DeltaGenerator, footer: DeltaGenerator
 ) -> None:
-    """Until the encoders are loaded, an example shows the answer that the same model gave when it was shipped."""
+    """The model starts loading only after the first answer is drawn, which its imports would hold up."""
+    predictor = loaded_predictor(model)
+    _show_answer(post, model, predictor, picture, answer, footer)
     with footer:
-        predictor = ready_predictor(model)
+        if not predictor and ready_predictor(model):
+            st.rerun()
+
+
+def _show_answer(
+    post: Post,
+    model: str,
+    predictor: "Predictor | None",
+    picture: DeltaGenerator,
+    answer: DeltaGenerator,
+    footer: DeltaGenerator,
+) -> None:
+    """Until the encoders are loaded, an example shows the answer that the same model gave when it was shipped."""
     try:
         with picture:
             preview(post)

@@ -35,13 +35,13 @@ def _recipe(choices: DeltaGenerator) -> dict[str, Any]:
     methods = all_methods()
     name = choices.selectbox("Method", list(methods), list(methods).index(Recipe.method), **in_url("method"))
     choices.caption(f"{methods[name].summary}." + f" Caveat: {methods[name].caveat}." * bool(methods[name].caveat))
-    tunable, usual = bool(Recipe(name).tunable), list(PAIRS).index(methods[name].encoders)
-    pair = choices.selectbox(
-        "Encoders", list(PAIRS), usual, format_func=PAIRS.__getitem__, key=f"pair {name}", disabled=not tunable
-    )
-    warning = "The paper's recipe. It takes about a day without a GPU."
+    tunable, warning = bool(Recipe(name).tunable), "The paper's recipe. It takes about a day without a GPU."
     preset = (
         "paper" if choices.toggle("Fine-tune the encoders", help=warning, disabled=not tunable) and tunable else None
+    )
+    usual = list(PAIRS).index(Recipe(name, preset=preset).pair)
+    pair = choices.selectbox(
+        "Encoders", list(PAIRS), usual, format_func=PAIRS.__getitem__, key=f"pair {name} {preset}", disabled=not tunable
     )
     start, changes = asdict(Recipe(name, pair, preset=preset).settings), {}
     with st.expander("Settings"):
