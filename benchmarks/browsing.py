@@ -20,7 +20,7 @@ from scripts.browser import chromium, click_box, serving, settle
 
 from .made_up import write_posts
 
-POSTS, MILLION, DISTINCT, REPEATS = 19_600, 1_000_000, 40, 7
+POSTS, MILLION, DISTINCT, REPEATS = 19_600, 1_000_000, 16, 5
 
 # A change counts once the frame that shows it has begun. Hover labels and widgets' own animations are no redraw.
 _STOPWATCH = """() => {

@@ -10,7 +10,7 @@ from core.models.cache import FeatureCache
 from core.models.features import encode_posts
 from core.models.settings import PRESETS
 from core.training.recipe import Recipe
-from scripts.browser import DUBIO, ROOT
+from scripts.browser import DUBIO
 
 from .baselines import BATCH, PapersStack
 from .made_up import write_posts
@@ -18,7 +18,7 @@ from .predicting import sample
 from .timing import command, compare, in_turns, seconds
 
 TRAIN_POSTS, DEV_POSTS = 3_611, 450  # MVSA-Single's split
-TIMED_POSTS = 64
+TIMED_POSTS = 32
 
 
 def _papers_seconds(options: Namespace, scratch: Path) -> float:
@@ -33,18 +33,15 @@ def _papers_seconds(options: Namespace, scratch: Path) -> float:
 
 
 def run(options: Namespace, scratch: Path) -> None:
-    """With --data, `dubio train` runs whole with an empty cache. Otherwise its encoding is projected too."""
+    """With --data, `dubio train` runs whole with an empty cache. Otherwise few posts are distinct, and the encoding
+    of the others is projected."""
     theirs, recipe = _papers_seconds(options, scratch), Recipe()
-    encoded = TRAIN_POSTS * (1 + recipe.settings.noisy_copies) + DEV_POSTS
     data = options.data.resolve() if options.data else write_posts(scratch, TRAIN_POSTS + 2 * DEV_POSTS, TIMED_POSTS)
-    first, cached = (
-        seconds(command, [*DUBIO, "train", ROOT / data, "--out", scratch / name], scratch) for name in "ab"
-    )
+    few_copies = [] if options.data else ["--set", "noisy_copies=0.001"]
+    ours = seconds(command, [*DUBIO, "train", data, "--out", scratch / "model", *few_copies], scratch)
     if not options.data:
         fresh = read_posts(data).posts()[:TIMED_POSTS]
         encode_posts(fresh[:1], recipe.views, FeatureCache(scratch / "warm"))
-        first = cached + encoded * seconds(encode_posts, fresh, recipe.views, FeatureCache(scratch / "empty")) / len(
-            fresh
-        )
-    compare(f"first `dubio train`{', projected' * (not options.data)} / the paper's", first, theirs)
-    compare("with features cached / the paper's", cached, theirs)
+        each = seconds(encode_posts, fresh, recipe.views, FeatureCache(scratch / "empty")) / len(fresh)
+        ours += each * (TRAIN_POSTS * (1 + recipe.settings.noisy_copies) + DEV_POSTS - TIMED_POSTS)
+    compare(f"first `dubio train`{', projected' * (not options.data)} / the paper's", ours, theirs)

@@ -18,8 +18,9 @@ def crosstab(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray
     return np.bincount(len(LABELS) * rows[both] + columns[both], minlength=len(LABELS) ** 2).reshape(len(LABELS), -1)
 
 
-def _counts(column: "pd.Series") -> dict[str, int]:
-    return {str(name): int(count) for name, count in column.value_counts(sort=False).items()}
+def _counts(column: "pd.Series", rows: NDArray[np.bool_] | slice = slice(None)) -> dict[str, int]:
+    names = column.cat.categories.tolist()
+    return dict(zip(names, np.bincount(codes_of(column)[rows] + 1, minlength=len(names) + 1)[1:].tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Polarity:
             posts=len(frame),
             dropped=_counts(frame["dropped"]),
             labels=_counts(frame["label"]),
-            consistency=_counts(frame["consistency"][frame["label"].notna()]),
+            consistency=_counts(frame["consistency"], codes_of(frame["label"]) != NONE),
             matrix=crosstab(codes_of(frame["text_label"]), codes_of(frame["image_label"])),
         )
 

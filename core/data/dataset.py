@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -134,7 +134,9 @@ class Dataset:
     def files_stamp(self, texts: bool = True) -> bytes:
         """Changes when a picture or a text file does."""
         names = filter(None, [*self.frame["image"].tolist(), *(self.text_files if texts else ())])
-        return hashlib.sha256(" ".join(map(self.files.stamp, names) if self.files else ()).encode()).digest()
+        return hashlib.sha256(
+            " ".join(map(lru_cache(1_024)(self.files.stamp), names) if self.files else ()).encode()
+        ).digest()
 
 
 def posts_of(rows: pd.DataFrame, files: Files | None) -> list["Post"]:

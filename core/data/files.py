@@ -135,8 +135,10 @@ class Folder(Files):
         return read_file(path, limit, name)
 
     def stamp(self, name: str) -> str:
-        path = self.locate(name)
-        return f"{(status := path.stat()).st_size}:{status.st_mtime_ns}" if path else ""
+        exact = f"{self.root}/{name}"  # most names are, and a million Path objects take a minute
+        plain = not self.confined and not name.startswith("/") and os.path.isfile(exact)
+        path = exact if plain else self.locate(name)
+        return f"{(status := os.stat(path)).st_size}:{status.st_mtime_ns}" if path else ""
 
     def names(self) -> list[str]:
         found = []

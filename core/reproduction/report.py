@@ -40,8 +40,8 @@ img { max-height: 22rem; max-width: 100% }
 </style>
 <h1>ULF-HUC, reproduced</h1>
 <p>Scores are in percent on all readable test posts, retweets of training posts included, as in the paper. Each is a
-mean over seeds, \u00b1 its 95% interval from a bootstrap of posts and seeds. Tests are paired on that bootstrap, and not
-corrected for their number.
+mean over seeds, \u00b1 its 95% interval from a bootstrap of posts and seeds. Tests are paired on that bootstrap, and
+not corrected for their number.
 Encoders are frozen unless marked fine-tuned; the paper fine-tunes its own. Its ResNet is ResNet-50 here.
 Published figures (accuracy / weighted F1, or UCE) are the paper's, on its own split of Single and Multiple. UCE of u is
 that of each method's fused uncertainty (see <code>dubio methods</code>), and Gaussian noise wraps round.</p>

@@ -13,7 +13,7 @@ def test_a_training_survives_a_reload_stops_resumes_and_serves_the_other_pages(v
     choose(page, "Method", "bow")
     page.get_by_text("Settings", exact=True).click()
     write(page, "Epochs", "400")
-    page.get_by_role("button", name="play_arrow Train").click()
+    page.get_by_role("button", name="Train").last.click()
     expect(page.get_by_text("Dev accuracy 100.0%")).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped.")).to_be_visible()

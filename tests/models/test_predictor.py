@@ -111,24 +111,33 @@ def test_bfloat16_only_where_there_are_instructions(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("label", "rule", "heads", "soft", "words"),
+    ("label", "rule", "heads", "fusion", "words"),
     [
-        ("positive", "agree", ("positive", "positive"), False, "agree: both are positive"),
-        ("negative", "text-neutral", ("neutral", "negative"), False, "so the picture decides"),
-        ("negative", "conflict", ("negative", "positive"), False, "less uncertain text decides (u 0.20 against 0.50)"),
-        ("positive", "conflict", ("negative", "positive"), True, "the picture's side"),
+        ("positive", "agree", ("positive", "positive"), "ulf", "agree: both are positive"),
+        ("negative", "text-neutral", ("neutral", "negative"), "ulf", "so the picture decides"),
+        ("negative", "conflict", ("negative", "positive"), "ulf", "less uncertain text decides (u 0.20 against 0.50)"),
+        ("positive", "conflict", ("negative", "positive"), "soft", "the picture's side"),
         (
             "positive",
             "text-neutral",
             ("neutral", "neutral"),
-            True,
+            "soft",
             "chance that the text is neutral and the picture positive",
         ),
+        ("neutral", "image-neutral", ("negative", "neutral"), "combined", "one opinion, which favours neutral"),
     ],
 )
-def test_the_sentence_is_true_to_the_fusion(label, rule, heads, soft, words):
+def test_the_sentence_is_true_to_the_fusion(label, rule, heads, fusion, words):
     text, image = (ModalityOpinion(head, {}, u, 0) for head, u in zip(heads, (0.2, 0.5), strict=True))
-    assert words in explain(Prediction("1", label, rule=rule, text=text, image=image), soft)
+    assert words in explain(Prediction("1", label, rule=rule, text=text, image=image), fusion)
+
+
+def test_the_sentence_says_when_a_modality_has_nothing_to_give():
+    clear, mute = ModalityOpinion("positive", {}, 0.1, 0), ModalityOpinion("negative", {}, 0.97, 0)
+    assert explain(Prediction("1", "positive", rule="conflict", text=clear, image=mute), "belief").endswith(
+        "the text decides."
+    )
+    assert "a guess" in explain(Prediction("1", "negative", rule="agree", text=mute, image=mute), "belief")
 
 
 def test_a_high_risk_says_not_sure_first():

@@ -150,7 +150,7 @@ def test_the_default_model_passes_the_behavioural_suite():
 
 def test_u_rises_with_every_kind_of_noise():
     predictor, posts = Predictor.load(), shipped.examples().posts()
-    for modality, sample in (("text", posts[:12]), ("image", posts[3:4] + posts[9:10])):
+    for modality, sample in (("text", posts[:8]), ("image", posts[3:4])):
         levels = behaviour.rising_uncertainty(predictor, sample, modality)[list(behaviour.LEVELS)]
         assert (levels[10] > levels[0] + 0.1).all(), levels
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,7 @@ from ...workspace.sources import SHIPPED_COUNTS
 from ..charts import offer_figures, show_chart
 from ..data import Data, load_run, open_data, runs_on, show_left_out, show_origin
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
-from ..session import models
+from ..session import models, remembered
 from ..shell import choose_view, in_url, plain, section
 
 SOURCES = {"Text": "text", "Picture": "image", "Fused": "fused"}
@@ -206,6 +208,10 @@ def confusion(study: Study) -> None:
             study.show_posts(answers, chosen, "confused", across=3)
 
 
+def _scores(run: Run, where: dict[str, str]) -> dict[str, Any]:
+    return replace(run, table=run.table.loc[Answers.of(run, "fused", "risk", where).keys]).scores()
+
+
 def scores(study: Study) -> None:
     shares = {
         "accuracy": "accuracy",
@@ -224,7 +230,7 @@ def scores(study: Study) -> None:
     }
     columns = {}
     for run in study.runs:
-        own = replace(run, table=run.table.loc[Answers.of(run, "fused", study.measure, study.where).keys]).scores()
+        own = remembered(("scores", repr(run.settings), repr(study.where)), partial(_scores, run, study.where))
         columns[run.title] = [
             f"{own['posts']:,}",
             *(percent(own[name]) for name in shares),

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ...analysis.markers import find_markers
 from ...analysis.polarity import Polarity, with_predicted_labels
+from ...data.dataset import Dataset
 from ...evaluation.metrics import percent
 from ...figures.colours import CONSISTENCY_COLOURS, LABEL_COLOURS
 from ...figures.counts import FLOW_ENDS, PAIR_CELLS, flow_chart, pair_matrix, share_bars
@@ -85,10 +86,15 @@ def overview(data: Data) -> None:
         show_gallery(both[name], frame.index[chosen], "share")
 
 
+def _labels_alone(dataset: Dataset) -> Dataset:
+    """So that a selection copies no texts."""
+    return replace(dataset, frame=dataset.frame.select_dtypes("category").reset_index(drop=True))
+
+
 def _table_one(both: dict[str, Data], results: dict[str, Polarity]) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for name, whole in results.items():
-        small = Polarity.of(both[name].dataset.consistent()) if not rows else None
+        small = Polarity.of(_labels_alone(both[name].dataset).consistent()) if not rows else None
         for title, result in ((name, whole), (f"{name}, consistent posts only", small)):
             if result and result.posts:
                 counts = {"rows": result.posts, **dict(reversed(result.labels.items())), "kept": result.kept}
