@@ -43,7 +43,7 @@ def _claims(results: Results) -> pd.DataFrame:
             columns[f"{data.capitalize()}, `{pair}`"] = pd.Series(
                 cells, pd.MultiIndex.from_frame(claims[["Claim", "Posts"]])
             )
-    table = pd.DataFrame(columns).reset_index()
+    table = pd.concat(columns, axis=1, sort=False).reset_index()
     return table[table["Posts"].isin(["clean", "gaussian 10"])]
 
 
