@@ -53,7 +53,7 @@ def _shares(cells: NDArray[np.integer], size: int, values: Floats | float = 1.0)
         weights = _weights(block)[:, : len(spread)]
         sums += weights @ spread.reshape(len(spread), -1).astype(np.float32)
         counts += weights.sum(1, keepdims=True)
-    return (sums / counts.clip(1)).reshape(-1, seeds, size)
+    return np.reshape(sums / counts.clip(1), (-1, seeds, size))
 
 
 def _over_seeds(scores: Floats) -> Estimate:

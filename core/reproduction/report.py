@@ -143,7 +143,7 @@ def _sections(results: Results, sets: Sequence[Set]) -> dict[str, list[_Part]]:
 
 def _numeric(table: pd.DataFrame) -> pd.DataFrame:
     """A column of scores with their margins becomes two columns of numbers."""
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for name in table.columns:
         halves = table[name].str.extract("^(.+) \u00b1 (.+)$").astype(float)
         columns |= {name: halves[0], f"{name}, margin": halves[1]} if halves[0].notna().any() else {name: table[name]}

@@ -7,11 +7,13 @@ import numpy as np
 from core import Layout, Predictor, read_posts
 from core.evaluation.runs import Run
 from core.models.catalog import model_digest
+from core.reproduction.results import Results
+from core.training.checkpoints import Checkpoint
 from core.workspace.notes import Note, Notebook
 from core.workspace.sources import Source, Sources
 from tests.support import make_posts
 
-VERSION_1 = Path(__file__).parent / "1"
+VERSION_1, VERSION_2 = (Path(__file__).parent / number for number in "12")
 
 
 def test_a_model_still_gives_the_answers_of_its_run(tiny, tmp_path):
@@ -29,3 +31,11 @@ def test_notes_and_sources(tmp_path):
     assert notes == ({"1": Note(True, "a note", {"label": "neutral"})}, [])
     source = Source("a.csv", Layout({"text": "Beitrag"}, {"0": "negative"}), splits="splits")
     assert Sources(VERSION_1).load() == ({"a.csv": source}, "a.csv")
+
+
+def test_a_version_2_model_its_checkpoint_and_a_studys_results(tiny, tmp_path):
+    live = Predictor.load(VERSION_2 / "model").table(read_posts(make_posts(tmp_path, 28)).posts())
+    np.testing.assert_allclose(live["risk"], Run.load(VERSION_2 / "run.parquet").table["risk"], atol=0.01)
+    checkpoint = Checkpoint.beside(VERSION_2 / "model")
+    assert len(checkpoint.standing().curve) == 20 and "method.log_pair_odds" in checkpoint.tensors("now")
+    assert Results.load(VERSION_2 / "results.parquet").scores("own", "own", "model")["accuracy"].value > 0.5

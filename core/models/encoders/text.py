@@ -94,9 +94,9 @@ class Roberta(_Transformer):
         return as_prose(text)
 
     def _load(self, folder: Path) -> nn.Module:
-        layers = self.pooled_states[-1]
         network = from_transformers("RobertaModel", folder, ("lm_head.",), add_pooling_layer=False)
-        del network.get_submodule("encoder.layer")[layers:]  # type: ignore[attr-defined]
+        layers = list(network.get_submodule("encoder.layer").children())
+        network.set_submodule("encoder.layer", nn.ModuleList(layers[: self.pooled_states[-1]]))
         return network
 
     def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
