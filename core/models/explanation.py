@@ -43,7 +43,7 @@ def explain(prediction: Prediction, fusion: Fusion) -> str:
     pair = ("neutral" if rule == "text-neutral" else label, "neutral" if rule == "image-neutral" else label)
     if pair != (text.label, image.label):  # soft fusion also counts each head's second choice
         reading = f"both are {label}" if rule == "agree" else f"the text is {pair[0]} and the picture {pair[1]}"
-        return f"{heads}, but with their doubts weighed, most of the answer comes from the chance that {reading}."
+        return f"{heads}, but with their doubts weighed, the answer leans most on the chance that {reading}."
     if rule == "agree":
         return f"The text and the picture agree: both are {label}."
     decider = SPOKEN["image" if rule == "text-neutral" else "text"]
