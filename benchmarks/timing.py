@@ -22,14 +22,13 @@ def in_turns(rounds: int, *works: Callable[[int], object]) -> list[float]:
     return [statistics.median(own) for own in zip(*times, strict=True)]
 
 
-def command(arguments: Sequence[object], home: Path) -> float:
-    """Run it to its end, and return its peak memory in MB."""
+def command(arguments: Sequence[object], home: Path) -> str:
+    """Run it to its end, and return what it printed."""
     environment = os.environ | {"DUBIO_HOME": str(home)}
-    process = subprocess.Popen(list(map(str, arguments)), cwd=ROOT, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{arguments} failed.")
-    return usage.ru_maxrss / (2**20 if os.uname().sysname == "Darwin" else 2**10)
+    done = subprocess.run(list(map(str, arguments)), cwd=ROOT, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return done.stdout
 
 
 def compare(name: str, ours: float, baseline: float) -> None:
