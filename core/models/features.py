@@ -19,7 +19,7 @@ from .cache import FeatureCache
 from .encoders import Encoder, Feature, TextEncoder, get_encoder
 
 # Per batch. On a CPU larger ones gain nothing, and a stopped job would lose more.
-PICTURES = {"cpu": 8, "mps": 16, "cuda": 128}
+PICTURES = {"cpu": 4, "mps": 16, "cuda": 128}
 TOKENS = {"cpu": 640, "mps": 1_500, "cuda": 12_000}
 
 Item = str | Picture
