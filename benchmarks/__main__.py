@@ -1,4 +1,4 @@
-"""Run benchmarks, each with an empty cache of its own."""
+"""Run benchmarks. Whatever is timed starts with an empty cache of features."""
 
 import argparse
 import os
@@ -7,13 +7,14 @@ from pathlib import Path
 
 import torch
 
-from core.models.hardware import best_hardware
+from core.models.encoders import get_encoder
 
-from . import browsing, predicting, scaling, starting, training
+from . import agreement, browsing, predicting, scaling, starting, training
 
 BENCHMARKS = {
     "post": predicting.one_post,
     "predict": predicting.many_posts,
+    "agreement": agreement.run,
     "train": training.run,
     "commands": starting.commands,
     "app": starting.app,
@@ -32,7 +33,8 @@ if unknown := set(options.names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark {min(unknown)}")
 
 processor = torch.cpu.get_capabilities()["cpu_name"]
-print(f"{processor}, {os.cpu_count()} cores, torch {torch.__version__}, encoders on {best_hardware().name}")
+runs_on = get_encoder("siglip2").runs_on
+print(f"{processor}, {os.cpu_count()} cores, torch {torch.__version__}, encoders on {runs_on}")
 for name in options.names:
     with tempfile.TemporaryDirectory() as scratch:
         BENCHMARKS[name](options, Path(scratch))

@@ -6,10 +6,7 @@ from pathlib import Path
 import torch
 
 from core import Post, Predictor, read_posts
-from core.evaluation import metrics
-from core.models import encoders
 from core.models.cache import FeatureCache
-from core.models.hardware import Hardware, best_hardware
 
 from .baselines import PapersStack, PlainEncoders
 from .made_up import write_posts
@@ -49,21 +46,3 @@ def many_posts(options: Namespace, scratch: Path) -> None:
         theirs += seconds(plain, posts[start : start + TURN])
     compare(f"{len(posts)} new posts / plain transformers", ours, theirs)
     compare("the same again / the first pass", seconds(predictor.table, posts), ours)
-    if best_hardware().dtype == torch.float32:
-        print("  The encoders run in float32 here, so the answers are those of float32.")
-    else:
-        _against_float32(predictor, posts, options, scratch)
-
-
-def _against_float32(predictor: Predictor, posts: list[Post], options: Namespace, scratch: Path) -> None:
-    fast, shared = predictor.table(posts), dict(encoders._shared)
-    encoders._shared.update({name: type(own)(Hardware(own.hardware.device)) for name, own in shared.items()})
-    exact = predictor.table(posts)
-    encoders._shared.update(shared)
-    print(f"  labels the same as in float32: {metrics.percent((fast['label'] == exact['label']).mean())}")
-    frame = read_posts(options.data or scratch / "posts.csv", content=False).frame
-    truth = frame.drop_duplicates("id").set_index("id")["label"][fast["id"]].reset_index(drop=True)
-    for name, table in (("here", fast[truth.notna()]), ("float32", exact[truth.notna()])):
-        wrong = table["label"] != truth.dropna()
-        uce = metrics.percent(metrics.uce(table["risk"], wrong))
-        print(f"  {name}: accuracy {1 - wrong.mean():.1%}, UCE of risk {uce}")

@@ -163,7 +163,7 @@ COMMANDS = {
     "evaluate": ("score a model on labelled posts", [_data, _model, _splits, _evaluate, _recipe, _json]),
     "reproduce": ("write the paper's tables and figures, with every baseline", [_reproduce, _splits, _training]),
     "methods": ("list the methods", [_json]),
-    "download": ("fetch the encoders, for use offline", [_model]),
+    "download": ("fetch and convert the encoders, for use offline", [_model]),
     "cache": ("show or clear the cached features", [_cache]),
 }
 

@@ -80,7 +80,7 @@ def terminal_progress() -> Iterator[Progress]:
     def report(stage: str, done: int, total: int) -> None:
         if stage not in bars:
             close()
-            delay = 0 if stage.startswith("Downloading") else 2 if sys.stderr.isatty() else 30
+            delay = 0 if stage.startswith(("Downloading", "Converting")) else 2 if sys.stderr.isatty() else 30
             bars[stage] = tqdm(desc=stage, total=total, unit="", delay=delay, mininterval=0.2 + delay / 3, leave=False)
         bars[stage].total = total
         bars[stage].update(done - bars[stage].n)

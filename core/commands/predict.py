@@ -17,6 +17,7 @@ from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..errors import DubioError
 from ..models.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
+from ..models.precision import precision_setting
 from ..models.prediction import Prediction, predictions_in, with_content
 from ..progress import Progress, part_of
 from ..storage import writing
@@ -74,7 +75,8 @@ def _many(options: Namespace) -> int:
         answer = partial(_answer, options, pieces, progress)
         if not options.out:
             return _show((table for _, table in answer(range(len(pieces)))), options, len(dataset), progress)
-        with Unfinished.beside(options.out, model_digest(options.model), dataset.digest) as unfinished:
+        model = "-".join([model_digest(options.model), *precision_setting().values()])
+        with Unfinished.beside(options.out, model, dataset.digest) as unfinished:
             if done := len(pieces) - len(unfinished.missing(len(pieces))):
                 say(f"Going on: {done:,} of {len(pieces):,} pieces are answered already.")
             status = _show(unfinished.in_order(len(pieces), answer), options, len(dataset), progress)

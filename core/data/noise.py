@@ -17,6 +17,7 @@ PICTURE_DAMAGE = ("gaussian", "salt-pepper", "blur", "jpeg")
 TEXT_DAMAGE = ("blanking", "typos")
 MISSING = "missing"
 STRONGEST = 10
+EPSILONS = (0, 5, STRONGEST)  # the benchmark's strengths
 
 
 def generator(*parts: object) -> np.random.Generator:

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.noise import Noise
 from ..models.catalog import ModelName, model_digest, model_title
+from ..models.precision import precision_setting
 from ..progress import Progress, silent
 from .runs import Run, RunStore
 
@@ -27,6 +28,7 @@ class Evaluation:
             "model": model_digest(self.model),
             "noise": asdict(self.noise) if self.noise and self.noise.epsilon else None,
             "answer_seen": self.answer_seen,
+            **precision_setting(),
         }
 
     def run(self, dataset: Dataset, progress: Progress = silent) -> Run:

@@ -7,14 +7,13 @@ from itertools import product
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.noise import STRONGEST, Noise, with_picture_damage, with_text_damage
+from ..data.noise import EPSILONS, STRONGEST, Noise, with_picture_damage, with_text_damage
 from ..data.posts import Post
 from ..models.catalog import ModelName
 from ..progress import Progress, silent
 from .evaluate import Evaluation
 from .runs import RunStore
 
-EPSILONS = (0, 5, 10)
 SCORES = ("posts", "accuracy", "uce", "risk_uce", "error_auroc")
 
 

@@ -1,6 +1,6 @@
 """From features to rows of predictions: the method's answers, with risks and label sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from .method import Method
 from .prediction import COLUMNS, EVIDENCE, PROBABILITIES
 from .saved import Model
 
-PIECE = 256  # posts whose padded tokens are in memory at once
+CHUNK = 256  # posts whose features and padded tokens are in memory at once
 _SET_NAMES = np.array([" ".join(label for i, label in enumerate(LABELS) if bits >> i & 1) for bits in range(8)])
 
 
@@ -33,10 +33,14 @@ def _cases(batch: Batch) -> dict[str, NDArray[np.bool_]]:
     return {"both": text & image, "text": text & ~image, "image": image & ~text}
 
 
+def _pieces(batch: Batch) -> Iterator[Batch]:
+    return (batch[rows] for rows in torch.arange(len(batch)).split(CHUNK))
+
+
 @torch.inference_mode()
 def answers(method: Method, batch: Batch) -> tuple[Floats, Ints, Floats]:
     """The probabilities, the label and the uncertainty of each post, for a batch of any size."""
-    pieces = [_arrays(method(batch[rows])) for rows in torch.arange(len(batch)).split(PIECE)]
+    pieces = [_arrays(method(piece)) for piece in _pieces(batch)]
     probabilities, label, uncertainty = map(np.concatenate, zip(*pieces, strict=True))
     return probabilities, label, uncertainty
 
@@ -61,6 +65,10 @@ def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
     """One row per post of `batch`, with the columns that come from the model."""
     if not len(batch):
         return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
+    return pd.concat((_table(model, piece) for piece in _pieces(batch)), ignore_index=True)
+
+
+def _table(model: Model, batch: Batch) -> pd.DataFrame:
     answer: Answer = model.method(batch)
     probabilities, label, uncertainty = _arrays(answer)
     risk, sets = np.ones(len(batch)), np.ones(probabilities.shape, dtype=bool)

@@ -73,8 +73,10 @@ class Encoded:
 def was_learned(texts: Sequence[str], views: Mapping[str, View]) -> NDArray[np.bool_]:
     """Whether an encoder of `views` has learned each text together with its labels."""
     encoders = [get_encoder(view.encoder) for view in views.values()]
-    learned = {int(own) for each in encoders if isinstance(each, TextEncoder) for own in each.learned()}
-    return np.array([bool(learned) and text_print(text) in learned for text in texts], dtype=bool)
+    learned = [each.learned() for each in encoders if isinstance(each, TextEncoder) and len(each.learned())]
+    if not learned:
+        return np.zeros(len(texts), dtype=bool)
+    return np.isin(np.array([text_print(text) for text in texts], dtype=np.uint64), np.concatenate(learned))
 
 
 def item_of(post: Post, encoder: Encoder) -> Item | None:
@@ -170,7 +172,7 @@ def _encode_missing(
                 upcoming = pool.map(_opened_or_error, [items[key] for key in batches[number]])
             failures |= {key: str(item) for key, item in read.items() if isinstance(item, DubioError)}
             if ready := {key: item for key, item in read.items() if key not in failures}:
-                encoder.checkpoint.folder(progress)
+                encoder.network(progress)
                 progress(stage, done, len(items))
                 outputs = encoder.outputs(list(ready.values()))
                 for each in dict.fromkeys([replace(view, tokens=False), view]):

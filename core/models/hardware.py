@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from functools import cache
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from ..errors import DubioError
+from .precision import wants_float32
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """`int8` is for the encoders that have such a form. `dtype` is for the others, and for fine-tuning."""
+
     device: str
     dtype: torch.dtype = torch.float32
-    onednn: bool = False
+    int8: bool = False
 
     @property
     def name(self) -> str:
@@ -28,10 +31,9 @@ class Hardware:
         features nearly independent of its batch.
         """
         network = network.eval().requires_grad_(False).to(self.device)
-        for name in [name for name, module in network.named_modules() if name and type(module) is nn.Linear]:
-            linear = network.get_submodule(name)  # one at a time, so that each frees its memory for the next
-            assert isinstance(linear, nn.Linear)
-            network.set_submodule(name, _OneDnnLinear(linear) if self.onednn else linear.to(self.dtype))
+        for module in network.modules():
+            if type(module) is nn.Linear:
+                module.to(self.dtype)
         return network
 
     def precision(self) -> torch.autocast:
@@ -39,27 +41,9 @@ class Hardware:
         return torch.autocast(self.device, self.dtype if reduced else None, enabled=reduced)
 
 
-class _OneDnnLinear(nn.Module):
-    """A linear layer on oneDNN, its weights packed once. PyTorch's default, Intel's MKL, is slower on AMD processors.
-
-    These are the two operators that torch.compile emits for the same purpose, without its need for a C++ compiler.
-    """
-
-    TYPICAL_ROWS = 1_000
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, self.TYPICAL_ROWS)
-        self.bias = linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
-        return outputs
-
-
 @cache
 def best_hardware() -> Hardware:
-    """CUDA, then MPS, then the CPU. `DUBIO_DEVICE` overrides the choice."""
+    """CUDA, then MPS, then the CPU. `DUBIO_DEVICE` and `DUBIO_PRECISION` override the choice."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     usable = [name for name, found in present.items() if found]
     device = os.environ.get("DUBIO_DEVICE") or usable[0]
@@ -67,19 +51,16 @@ def best_hardware() -> Hardware:
         raise DubioError(f"DUBIO_DEVICE is {device!r}, but this machine has only {', '.join(usable)}.")
     if device == "cuda" and "LOCAL_RANK" in os.environ:  # one of the processes of `accelerate launch`
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    if wants_float32() or device == "mps":
+        return Hardware(device)
     if device == "cuda":  # tensor cores came with compute capability 7
         return Hardware(device, torch.float16 if torch.cuda.get_device_capability()[0] >= 7 else torch.float32)
-    if device == "mps":
-        return Hardware(device)
     return cpu_hardware(dict(torch.cpu.get_capabilities()))
 
 
 def cpu_hardware(flags: dict[str, object]) -> Hardware:
     """bfloat16 only where there are instructions for it: emulated, it is several times slower than float32."""
-    onednn = torch.backends.mkldnn.is_available()
     cap = os.environ.get("ONEDNN_MAX_CPU_ISA", os.environ.get("DNNL_MAX_CPU_ISA", "DEFAULT")).upper()
     allowed = cap in ("DEFAULT", "ALL") or any(part in cap for part in ("BF16", "FP16", "AMX", "AVX10"))
-    if onednn and allowed and (flags.get("avx512_bf16") or flags.get("amx_bf16")):
-        return Hardware("cpu", torch.bfloat16)
-    packs = onednn and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-    return Hardware("cpu", onednn=packs and "AMD" in str(flags.get("cpu_name")))
+    bfloat16 = torch.backends.mkldnn.is_available() and allowed and (flags.get("avx512_bf16") or flags.get("amx_bf16"))
+    return Hardware("cpu", torch.bfloat16 if bfloat16 else torch.float32, int8=True)

@@ -11,7 +11,7 @@ from ..data.posts import Picture, PictureSource, Post
 from ..errors import DubioError
 from ..progress import Progress, part_of, silent
 from ..words import MODALITIES, SPOKEN
-from .answering import answer_table
+from .answering import CHUNK, answer_table
 from .batch import Batch
 from .cache import FeatureCache
 from .catalog import DEFAULT, ModelName
@@ -20,8 +20,6 @@ from .explanation import explain
 from .features import encode_posts
 from .prediction import COLUMNS, Prediction, predictions_in
 from .saved import Model
-
-CHUNK = 256  # posts whose features are in memory at once
 
 
 class Predictor:
@@ -87,8 +85,8 @@ class Predictor:
         """Download and load the encoders now, so that the first post does not wait for them."""
         encoders = [get_encoder(view.encoder) for view in self.model.method.views.values()]
         for done, encoder in enumerate(encoders):
-            encoder.checkpoint.folder(progress)
             progress("Loading the encoders", done, len(encoders))
+            encoder.network(progress)
             encoder.encode(["ready"] if encoder.modality == "text" else [Image.new("RGB", (8, 8))])
 
     def _readable(self, post: Post) -> Post:

@@ -75,25 +75,20 @@ class _Part:
         return inline(self.draw("svg"), "svg+xml") if self.draw else ""
 
 
-def _title(data: str, encoders: str) -> str:
-    return f"{published.TITLES[data]}, encoders: {encoders}"
-
-
 def _tables(
     number: str, results: Results, make: Callable[[Results, str, str], pd.DataFrame], sets: Sequence[str] | None = None
 ) -> Iterator[_Part]:
     for setting in tables.settings_of(results, sets):
         if len(table := make(results, *setting)):
-            yield _Part(number, _title(*setting), table)
+            yield _Part(number, tables.title(*setting), table)
 
 
 def _noise_figures(number: str, results: Results, noise: str) -> Iterator[_Part]:
     for setting in tables.settings_of(results):
         scores = tables.noise_scores(results, *setting, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
         if scores["epsilon"].any():
-            yield _Part(
-                number, _title(*setting), draw=partial(to_file, spread_chart(_title(*setting), scores, "UCE of u"))
-            )
+            title = tables.title(*setting)
+            yield _Part(number, title, draw=partial(to_file, spread_chart(title, scores, "UCE of u")))
 
 
 def _case_studies(results: Results, sets: Sequence[Set]) -> Iterator[_Part]:
@@ -104,13 +99,14 @@ def _case_studies(results: Results, sets: Sequence[Set]) -> Iterator[_Part]:
                 continue
             mended, spoiled, _ = tables.differences(results, *setting, "ulf-huc", "ulf").values()
             frame = data.posts.frame.loc[mended].sort_values("consistency", ascending=False, kind="stable")
-            without = results.rows(*setting, "ulf").drop_duplicates("key").set_index("key")["label"]
+            without = results.first_seed(*setting, "ulf")["label"]
             keys, cases = frame.index[:SHOWN_CASES], []
             for key, post in zip(keys, data.posts.posts(keys), strict=True):
                 answers = f"With HUC: {frame.at[key, 'label']!s}. Without: {without[key]}"
                 cases.append((post, f"Label: {data.posts.describe_labels(key)}\n{answers}"))
             note = f"With the first seed, HUC mends {len(mended)} post(s) and spoils {len(spoiled)}."
-            yield _Part("figure 6", _title(*setting), draw=partial(cases_to_file, _title(*setting), cases), note=note)
+            title = tables.title(*setting)
+            yield _Part("figure 6", title, draw=partial(cases_to_file, title, cases), note=note)
 
 
 def _sections(results: Results, sets: Sequence[Set]) -> dict[str, list[_Part]]:

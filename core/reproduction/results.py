@@ -25,7 +25,7 @@ GROUP = ["set", "encoders", "method"]
 MEASURES = {"accuracy": "Accuracy", "weighted_f1": "Weighted F1", "uce": "UCE of u", "risk_uce": "UCE of risk"}
 
 _ANSWER = {name: COLUMNS[name] for name in ("label", "rule", "text_label", "image_label")}
-_ANSWER |= {"true_label": COLUMNS["label"], "uncertainty": "float32", "risk": "float32", "epsilon": "int8"}
+_ANSWER |= {"true_label": COLUMNS["label"], "uncertainty": "float32", "risk": "float32", "epsilon": "float64"}
 _TYPES = _ANSWER | dict.fromkeys([*GROUP, "noise", "key"], "category") | {"seed": "int16"}
 
 
@@ -71,8 +71,6 @@ class Results:
         parts = []
         for run in runs:
             noise = run.settings.get("noise") or {"kind": "", "epsilon": 0}
-            if noise["epsilon"] % 1:
-                continue
             table = run.scored.rename_axis("key").reset_index().assign(noise=noise["kind"], epsilon=noise["epsilon"])
             about = {"set": "own", "encoders": "own", "method": run.title, "seed": 0, "caveat": ""}
             parts.append((table[["key", "noise", *_ANSWER]], about))
@@ -102,6 +100,11 @@ class Results:
             ]
         return shared
 
+    @cached_property
+    def epsilons(self) -> list[float]:
+        """The strengths of noise that there are."""
+        return sorted({float(epsilon) for *_, epsilon in self._rows})
+
     def names(self, column: str, **where: str) -> list[str]:
         """The sets, encoders or methods that there are."""
         return list(dict.fromkeys(each[column] for each in self.entries if where.items() <= each.items()))
@@ -119,14 +122,18 @@ class Results:
             next(each["caveat"] for each in self.entries if [each[name] for name in GROUP] == [data, encoders, method])
         )
 
-    def rows(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> pd.DataFrame:
+    def rows(self, data: str, encoders: str, method: str, noise: str = "", epsilon: float = 0) -> pd.DataFrame:
         """In order of seed and post. Empty if that was not run."""
         rows: pd.DataFrame = self.answers.iloc[
             self._rows.get((data, encoders, method, noise * bool(epsilon), epsilon), [])
         ]
         return rows[rows["key"].isin(self._shared_keys.get(data, []))].sort_values(["seed", "key"])
 
-    def scores(self, data: str, encoders: str, method: str, noise: str = "", epsilon: int = 0) -> dict[str, Estimate]:
+    def first_seed(self, data: str, encoders: str, method: str) -> pd.DataFrame:
+        """Its answers to the clean posts, by key."""
+        return self.rows(data, encoders, method).drop_duplicates("key").set_index("key")
+
+    def scores(self, data: str, encoders: str, method: str, noise: str = "", epsilon: float = 0) -> dict[str, Estimate]:
         """By the names of MEASURES. Empty if that was not run."""
         key = (data, encoders, method, noise * bool(epsilon), epsilon)
         if key not in self._scores:

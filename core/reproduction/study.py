@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 
-from ..data.noise import Noise
+from ..data.noise import EPSILONS, Noise
 from ..errors import DubioError
-from ..models.answering import PIECE, answer_table
+from ..models.answering import answer_table
 from ..models.encoders import release_tuned
 from ..models.features import View
 from ..models.method import Method
@@ -162,11 +161,10 @@ class _Bench:
 
     def _answers(self, model: Model, seed: int, noise_seeds: int) -> pd.DataFrame:
         tables = []
-        for kind, epsilon in [CLEAN, *product(NOISES, (5, 10) if noise_seeds else ())]:
+        for kind, epsilon in [CLEAN, *product(NOISES, EPSILONS[1:] if noise_seeds else ())]:
             test = self._test_posts(
                 model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None
             )
-            pieces = torch.arange(len(test)).split(PIECE)
-            table = pd.concat(answer_table(model, test.batch[rows]) for rows in pieces).set_axis(test.keys)
+            table = answer_table(model, test.batch).set_axis(test.keys)
             tables.append(table.assign(true_label=self.data.posts.frame["label"], noise=kind, epsilon=epsilon))
         return pd.concat(tables)

@@ -5,13 +5,13 @@ from itertools import product
 
 import pandas as pd
 
+from ..data.noise import EPSILONS
 from ..evaluation.intervals import Estimate
 from ..words import LABELS
 from . import published
 from .results import MEASURES, NOISES, POST_LABELS, Results
 
 REFERENCE = "ulf-huc"
-EPSILONS = (0, 5, 10)
 ABLATION = {"late-fusion": "neither", "huc": "HUC", "ulf": "ULF", "ulf-huc": "ULF and HUC"}
 ORDER = [name for name in published.SCORES["single"] if name not in ("huc", "ulf", REFERENCE)]
 ORDER += ["tmc", "etmc", "qmf", "pdf", "ecml", "avuc", "euc", "huc", "ulf", REFERENCE]
@@ -43,6 +43,10 @@ def settings_of(results: Results, sets: Sequence[str] | None = None) -> list[tup
     """Each set and pair of encoders that has results, in the paper's order."""
     names = [name for name in published.TITLES if sets is None or name in sets]
     return [(name, pair) for name in names for pair in sorted(results.names("encoders", set=name), reverse=True)]
+
+
+def title(data: str, encoders: str) -> str:
+    return f"{published.TITLES[data]}, encoders: {encoders}"
 
 
 def methods_of(results: Results, data: str, encoders: str) -> list[str]:
@@ -132,7 +136,7 @@ def noise_scores(
             "min": own.value - own.margin,
             "max": own.value + own.margin,
         }
-        for method, epsilon in product(methods, range(11))
+        for method, epsilon in product(methods, results.epsilons)
         if (own := results.scores(data, encoders, method, noise, epsilon).get(measure))
     ]
     return pd.DataFrame(rows, columns=["model", "epsilon", "mean", "min", "max"])
@@ -140,9 +144,7 @@ def noise_scores(
 
 def differences(results: Results, data: str, encoders: str, first: str, second: str) -> dict[str, pd.Index]:
     """The posts that two methods answer differently with their first seeds, by who is right."""
-    one, other = (
-        results.rows(data, encoders, name).drop_duplicates("key").set_index("key") for name in (first, second)
-    )
+    one, other = (results.first_seed(data, encoders, name) for name in (first, second))
     differ, keys = one["label"] != other["label"], one.index.astype(str)
     right, rival_right = one["label"] == one["true_label"], other["label"] == other["true_label"]
     return {

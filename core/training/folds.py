@@ -11,6 +11,7 @@ from ..data.splits import deal
 from ..errors import DubioError
 from ..evaluation.runs import Run
 from ..models.encoders import release_tuned
+from ..models.precision import precision_setting
 from ..models.predictor import Predictor
 from ..progress import Progress, part_of, silent
 from .examples import encode_examples
@@ -38,4 +39,5 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
     if recipe.changes or recipe.preset:
         about["settings"] = asdict(recipe.settings)
-    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about | {"encoders": recipe.pair})
+    about |= {"encoders": recipe.pair, **precision_setting()}
+    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about)

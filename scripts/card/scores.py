@@ -10,7 +10,7 @@ import pandas as pd
 
 from core import Post, Predictor
 from core.data.labelling import codes_of
-from core.data.noise import Noise
+from core.data.noise import EPSILONS, Noise
 from core.evaluation import intervals, metrics
 from core.evaluation.runs import Run
 from core.reproduction.results import NOISES
@@ -73,7 +73,7 @@ def folds(single: Set) -> pd.DataFrame:
 
 def under_noise(small: Set) -> pd.DataFrame:
     rows, keys = [], small.keys("test")
-    for kind, epsilon in product(NOISES, (5, 10)):
+    for kind, epsilon in product(NOISES, EPSILONS[1:]):
         row = {"Noise": f"{kind}, {epsilon}"}
         for name, noise in (("trained with noise", True), ("clean", False)):
             damaged = [

@@ -5,7 +5,10 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 import torch
+from PIL import Image
+from skimage import data
 
 from core import Post, Predictor, read_posts
 from core.data.lexicon import phrases
@@ -16,7 +19,7 @@ from core.models.catalog import RESEEDED, SHIPPED
 from core.models.encoders import get_encoder
 from core.models.encoders.picture import Dino, ResNet, Siglip
 from core.models.encoders.text import AdaptedRoberta, Bert, Roberta, WordPieces
-from core.models.hardware import Hardware
+from core.models.hardware import Hardware, best_hardware
 from core.models.prediction import PROBABILITIES
 from core.storage import ASSETS
 from core.words import RULES
@@ -26,6 +29,7 @@ from scripts.card import behaviour
 from tests.support import MVSA, ROOT, needs_mvsa
 
 CAT = Picture.of(shipped.EXAMPLES / "cat.jpg")
+INT8_DRIFT = 0.05  # of a probability, from the shipped answers in float32
 
 
 def test_the_saved_answers_to_the_examples_come_from_the_models():
@@ -34,7 +38,7 @@ def test_the_saved_answers_to_the_examples_come_from_the_models():
         assert saved.settings["model"] == live.settings["model"], "run `make assets` after retraining"
         same = (saved.table["rule"] == live.table["rule"]).to_numpy()  # rounding may tip a near tie
         assert same.mean() > 0.9
-        np.testing.assert_allclose(live.table[PROBABILITIES][same], saved.table[PROBABILITIES][same], atol=0.02)
+        np.testing.assert_allclose(live.table[PROBABILITIES][same], saved.table[PROBABILITIES][same], atol=INT8_DRIFT)
     table = shipped.example_run("dubio").table
     assert len(table) >= 12 and set(table["rule"]) == set(RULES)
     assert table.at["Sarcasm", "label"] != table.at["Sarcasm", "true_label"]
@@ -50,7 +54,7 @@ def test_a_prediction_does_not_depend_on_its_batch():
     together = predictor.table(posts)
     predictor.cache.clear()
     alone = [list(predictor.predict_post(post).probabilities.values()) for post in posts]
-    np.testing.assert_allclose(together[PROBABILITIES], alone, atol=0.01)
+    np.testing.assert_allclose(together[PROBABILITIES], alone, atol=1e-4 if best_hardware().int8 else 0.01)
     assert together["label"].tolist()[:2] == ["positive", "negative"]
 
 
@@ -73,8 +77,19 @@ def test_our_encoders_match_plain_transformers():
         source = {"pretrained_model_name_or_path": Siglip.checkpoint.repo, "revision": Siglip.checkpoint.revision}
         pixels = AutoImageProcessor.from_pretrained(**source)(CAT.open(), return_tensors="pt")
         expected = SiglipVisionModel.from_pretrained(**source)(**pixels).pooler_output[0]
-    for hardware in (plain, None):
-        assert torch.cosine_similarity(torch.tensor(Siglip(hardware).encode([CAT.open()])[0]), expected, 0) > 0.999
+    assert torch.cosine_similarity(torch.tensor(Siglip(plain).encode([CAT.open()])[0]), expected, 0) > 0.999
+
+
+@pytest.mark.parametrize("kind", [AdaptedRoberta, Siglip])
+def test_int8_keeps_the_features_of_items_that_it_was_not_calibrated_on(kind):
+    items = ["", "lol no", "Why would anyone do THAT?! 😡", "word " * 600]
+    if kind is Siglip:
+        items = [Image.fromarray(data.hubble_deep_field()), Image.fromarray(data.page()).convert("RGB")]
+    fast, exact = (kind(Hardware("cpu", int8=int8)).outputs(items) for int8 in (True, False))
+    for tokens in (False, True):
+        for own, expected in zip(fast.of(tokens), exact.of(tokens), strict=True):
+            assert own.shape == expected.shape
+            assert 0.98 < torch.cosine_similarity(own, expected, -1).mean() < 1
 
 
 def test_bfloat16_keeps_the_features_and_their_order():
@@ -136,7 +151,7 @@ def test_the_shipped_model_knows_its_posts_and_gives_the_shipped_scores():
     assert table["seen"][parts.isin(["train", "dev"])[table.index]].all()
     saved = shipped.held_out_run("dubio").scored[PROBABILITIES].to_numpy()
     live = table[(parts[table.index] == "test") & ~table["seen"]][PROBABILITIES].to_numpy()
-    assert len(live) and (np.abs(live[:, None] - saved).max(2).min(1) < 0.02).all()
+    assert len(live) and (np.abs(live[:, None] - saved).max(2).min(1) < INT8_DRIFT).all()
 
 
 def test_the_default_model_passes_the_behavioural_suite():

@@ -6,7 +6,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from core import read_posts
+from core.data.noise import Noise
 from core.evaluation import intervals, metrics
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.runs import Run
 from core.reproduction import study, tables
 from core.reproduction.results import FILE, Results
 from tests.support import make_archive
@@ -110,6 +114,13 @@ def test_a_claim_is_contradicted_as_plainly_as_it_holds():
         0,
         0,
     ]
+
+
+def test_a_saved_run_at_a_fractional_strength_is_compared(model, table):
+    runs = [Evaluation(model, Noise("gaussian", epsilon, 0), True).run(read_posts(table)) for epsilon in (0, 2.5)]
+    results = Results.of_runs(Run(run.table.assign(seen=False), run.settings) for run in runs)
+    scores = tables.noise_scores(results, "own", "own", [runs[0].title], "gaussian", "accuracy")
+    assert scores["epsilon"].tolist() == [0, 2.5]
 
 
 def test_a_method_that_cannot_read_many_posts_does_not_shrink_the_comparison(tiny, table, tmp_path, dubio):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
@@ -14,11 +14,18 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from ...errors import DubioError
+from ...progress import Progress, silent
+from ...storage import ASSETS
 from ...words import Modality
 from ..hardware import Hardware, best_hardware
 from ..hub import Checkpoint
+from ..int8 import runtime
+
+if TYPE_CHECKING:
+    from ..int8.graph import Graph
 
 Feature = NDArray[np.floating]
+SAMPLES = ASSETS / "examples"
 
 _loading = threading.RLock()  # transformers changes global state while it loads
 
@@ -43,6 +50,7 @@ class Encoder(ABC):
     Attributes:
         recipe: The version of the preprocessing. Saved models name it, so new features need a new encoder.
         cached: False for one that is quicker than the cache.
+        convertible: Whether it has an int8 form, made by `_samples` and `_blueprint`.
         tuned: The file of fine-tuned weights that replace the pretrained ones, and its checksum.
     """
 
@@ -52,6 +60,7 @@ class Encoder(ABC):
     token_width: ClassVar[int]
     recipe: ClassVar[int] = 1
     cached: ClassVar[bool] = True
+    convertible: ClassVar[bool] = False
 
     def __init__(self, hardware: Hardware | None = None, tuned: tuple[bytes, str] | None = None) -> None:
         self.hardware = hardware or best_hardware()
@@ -59,10 +68,19 @@ class Encoder(ABC):
         self._network: nn.Module | None = None
 
     @property
+    def in_int8(self) -> bool:
+        return self.convertible and self.hardware.int8 and not self.tuned
+
+    @property
+    def runs_on(self) -> str:
+        """Such as "cpu/float32"."""
+        return f"cpu/int8-v{runtime.VERSION}" if self.in_int8 else self.hardware.name
+
+    @property
     def identity(self) -> str:
         """Everything that its features depend on."""
         weights = self.tuned[1] if self.tuned else f"{self.checkpoint.repo}@{self.checkpoint.revision}"
-        return f"{weights}/{self.recipe}/{self.hardware.name}"
+        return f"{weights}/{self.recipe}/{self.runs_on}"
 
     def load(self) -> nn.Module:
         """A float32 copy of the network on the CPU, which may be trained."""
@@ -78,12 +96,38 @@ class Encoder(ABC):
             network.load_state_dict(load(self.tuned[0]))
         return network
 
-    def network(self) -> nn.Module:
-        """The frozen network, made fast for this hardware."""
-        with _loading:
-            if self._network is None:
-                self._network = self.hardware.prepare(self.load())
-            return self._network
+    def network(self, progress: Progress = silent) -> nn.Module:
+        """The frozen network, made fast for this hardware. It is downloaded and converted first if need be."""
+        if self._network is None:
+            self.checkpoint.folder(progress)
+            with _loading:
+                if self._network is None and self.in_int8:
+                    self._network = runtime.converted(self.identity, lambda: self._convert(progress))
+                elif self._network is None:
+                    self._network = self.hardware.prepare(self.load())
+        return self._network
+
+    @torch.no_grad()
+    def _convert(self, progress: Progress) -> bytes:
+        from ..int8.graph import Graph, measure_channels
+
+        stage, samples = f"Converting {self.checkpoint.repo} for this processor, once", self._samples()
+        progress(stage, 0, len(samples))
+        network = self.load().eval().requires_grad_(False)
+
+        def run_samples() -> None:
+            for done, sample in enumerate(samples, 1):
+                self.run(network, [sample])
+                progress(stage, done, len(samples))
+
+        return self._blueprint(Graph(measure_channels(network, run_samples)), network)
+
+    def _samples(self) -> Sequence[Any]:
+        """Ordinary items, on which the sizes of the network's channels are measured."""
+        raise NotImplementedError
+
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+        raise NotImplementedError
 
     def _damaged(self) -> DubioError:
         download = self.checkpoint.folder().parents[1]
@@ -123,7 +167,7 @@ class Encoder(ABC):
 
 
 def device_of(network: nn.Module) -> torch.device:
-    return next(network.parameters()).device
+    return next(network.parameters(), torch.empty(0)).device
 
 
 def from_transformers(class_name: str, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> nn.Module:

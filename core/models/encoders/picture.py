@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import safetensors.torch
@@ -12,10 +12,14 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor, nn
 
+from ...data.posts import Picture
 from ...storage import ASSETS
 from ...words import LABELS
 from ..hub import Checkpoint
-from .base import Encoder, Outputs, device_of, from_transformers
+from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
+
+if TYPE_CHECKING:
+    from ..int8.graph import Graph
 
 PHRASE_VECTORS = ASSETS / "lexicon" / "phrases.safetensors"
 
@@ -50,6 +54,7 @@ class Siglip(PictureEncoder):
     )
     width = token_width = 768
     mean = deviation = [0.5, 0.5, 0.5]  # noqa: RUF012
+    convertible = True
 
     def _load(self, folder: Path) -> nn.Module:
         return from_transformers("SiglipVisionModel", folder, ("text_model.",))
@@ -58,8 +63,16 @@ class Siglip(PictureEncoder):
         return picture.resize((self.side, self.side), Image.Resampling.BILINEAR)
 
     def run(self, network: nn.Module, items: Sequence[Image.Image]) -> Outputs:
-        output = network(pixel_values=self._pixels(network, items))
-        return Outputs(output.pooler_output, output.last_hidden_state)
+        tokens, pooled = network(self._pixels(network, items))[:2]
+        return Outputs(pooled, tokens)
+
+    def _samples(self) -> list[Image.Image]:
+        return [Picture.of(path).open() for path in sorted(SAMPLES.glob("*.jpg"))]
+
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+        from ..int8.blueprints import siglip
+
+        return siglip(graph, network)
 
     @cached_property
     def _phrase_vectors(self) -> dict[str, Tensor]:

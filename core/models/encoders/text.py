@@ -5,8 +5,10 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+import pandas as pd
 import safetensors.torch
 import torch
 from tokenizers import Tokenizer
@@ -17,7 +19,11 @@ from ...data.fingerprints import Prints
 from ...data.texts import as_prose
 from ...storage import ASSETS
 from ..hub import Checkpoint
-from .base import Encoder, Outputs, device_of, from_transformers
+from ..int8.runtime import Int8Network
+from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
+
+if TYPE_CHECKING:
+    from ..int8.graph import Graph
 
 ADAPTER, REHEARSAL = (ASSETS / "adapter" / f"{name}.safetensors" for name in ("weights", "rehearsal"))
 
@@ -60,12 +66,12 @@ class TextEncoder(Encoder):
 
 
 class _Transformer(TextEncoder):
+    padding: ClassVar[int]  # its token's id
+
     def run(self, network: nn.Module, items: Sequence[str]) -> Outputs:
-        ids = self.token_ids(items)
-        padding = network.get_submodule("embeddings.word_embeddings").padding_idx
-        assert isinstance(padding, int)
-        # In bfloat16, padding changes the rounding enough to tie a text's answer to its batch, so none is padded.
-        apart = self.hardware.dtype == torch.bfloat16 and not network.training
+        ids, padding = self.token_ids(items), self.padding
+        # In int8 and bfloat16, padding would change the rounding enough to tie a text's answer to its batch.
+        apart = isinstance(network, Int8Network) or (self.hardware.dtype == torch.bfloat16 and not network.training)
         group_of = [len(own) * apart for own in ids]
         found: dict[int, tuple[Tensor, Tensor]] = {}
         for group in set(group_of):
@@ -89,6 +95,8 @@ class Roberta(_Transformer):
         ("config.json", "tokenizer.json", "model.safetensors"),
     )
     pooled_states = range(7, 12)
+    padding = 1
+    convertible = True
 
     def prepare(self, text: str) -> str:
         return as_prose(text)
@@ -100,9 +108,19 @@ class Roberta(_Transformer):
         return network
 
     def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        if isinstance(network, Int8Network):
+            return network.forward(ids)
         layers = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
         states = torch.stack(layers[self.pooled_states[0] :]).float().mean(0)
         return states, (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    def _samples(self) -> list[str]:
+        return [self.prepare(text) for text in pd.read_csv(SAMPLES / "posts.csv")["text"].dropna()]
+
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+        from ..int8.blueprints import roberta
+
+        return roberta(graph, network, self.pooled_states)
 
 
 class AdaptedRoberta(Roberta):
@@ -145,6 +163,7 @@ class Bert(_Transformer):
         "86b5e0934494bd15c9632b12f734a8a67f723594",
         ("config.json", "tokenizer.json", "model.safetensors"),
     )
+    padding = 0
 
     def _load(self, folder: Path) -> nn.Module:
         return from_transformers("BertModel", folder)

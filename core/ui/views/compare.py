@@ -50,7 +50,7 @@ def choose_comparison() -> Comparison | None:
     results = shipped.reproduction() if origin == SHIPPED else _study()
     if results is None:
         return None
-    titles = {f"{published.TITLES[name]}, encoders: {pair}": (name, pair) for name, pair in tables.settings_of(results)}
+    titles = {tables.title(*setting): setting for setting in tables.settings_of(results)}
     chosen = st.selectbox("Set", list(titles), width=380, label_visibility="collapsed", **in_url("set"))
     return Comparison(results, titles[chosen], None, origin == SHIPPED)
 
@@ -195,10 +195,7 @@ def differences(comparison: Comparison) -> None:
             **in_url("right"),
         )
     keys = sides[side][1]
-    rows = {
-        name: comparison.results.rows(*comparison.setting, name).drop_duplicates("key").set_index("key").loc[keys]
-        for name in (first, second)
-    }
+    rows = {name: comparison.results.first_seed(*comparison.setting, name).loc[keys] for name in (first, second)}
     if comparison.anonymous:
         st.caption(
             "dubio may not ship MVSA's posts. Run `dubio reproduce` on your copy, and open its folder to see them."

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ...data.noise import MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
+from ...data.noise import EPSILONS, MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
 from ...data.posts import Post
 from ...data.texts import as_displayed
-from ...evaluation.robustness import EPSILONS, Dials, NoiseStudy
+from ...evaluation.robustness import Dials, NoiseStudy
 from ...figures.calibration import noise_chart, sweep_chart
 from ...models.catalog import model_digest
 from ...workspace import shipped
