@@ -17,7 +17,7 @@ test: .venv/installed-dev
 
 # DATA is a folder with MVSA_Single, MVSA_Multiple and splits.
 assets: .venv/installed-dev
-	$(BIN)/python -m scripts.build_assets $(DATA) $(STEPS)
+	DUBIO_PRECISION=float32 $(BIN)/python -m scripts.build_assets $(DATA) $(STEPS)
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

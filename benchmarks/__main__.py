@@ -9,10 +9,12 @@ import torch
 
 from core.models.encoders import get_encoder
 
-from . import agreement, browsing, predicting, scaling, starting, training
+from . import agreement, browsing, predicting, products, scaling, starting, training
 
 BENCHMARKS = {
+    "products": products.run,
     "post": predicting.one_post,
+    "cold": predicting.cold_start,
     "predict": predicting.many_posts,
     "agreement": agreement.run,
     "train": training.run,

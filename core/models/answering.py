@@ -1,6 +1,6 @@
 """From features to rows of predictions: the method's answers, with risks and label sets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from ..evidence.fusion import Answer
-from ..words import LABELS, MODALITIES, RULES
+from ..words import LABELS, MODALITIES
 from .batch import Batch
 from .calibration import Calibration, Floats, Ints
 from .method import Method
@@ -76,12 +76,12 @@ def _table(model: Model, batch: Batch) -> pd.DataFrame:
         risk[rows] = model.calibrations[case].risk(probabilities[rows], label[rows], uncertainty[rows])
         sets[rows] = model.calibrations[case].label_sets(probabilities[rows], label[rows])
     columns: dict[str, Any] = {
-        "label": _named(label, LABELS),
+        "label": _named(label, "label"),
         "risk": risk,
         "uncertainty": uncertainty,
         **dict(zip(PROBABILITIES, probabilities.T, strict=True)),
         "label_set": _SET_NAMES[sets @ 2 ** np.arange(len(LABELS))],
-        "rule": _named(np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy(), RULES),
+        "rule": _named(np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy(), "rule"),
     }
     for modality, opinion in zip(MODALITIES, (answer.text, answer.image), strict=True):
         if opinion is not None:
@@ -89,12 +89,12 @@ def _table(model: Model, batch: Batch) -> pd.DataFrame:
             own = _arrays(Answer(opinion.label, opinion.probabilities, opinion.uncertainty))
             numbers = [model.calibrations[modality].risk(*own), own[2], *opinion.evidence.double().numpy().T]
             names = [f"{modality}_risk", f"{modality}_uncertainty", *EVIDENCE[modality]]
-            columns[f"{modality}_label"] = _named(np.where(present, own[1], -1), LABELS)
+            columns[f"{modality}_label"] = _named(np.where(present, own[1], -1), "label")
             columns |= {name: np.where(present, values, np.nan) for name, values in zip(names, numbers, strict=True)}
     for name in COLUMNS.keys() - columns.keys() - {"id", "truncated", "error"}:
         columns[name] = pd.Series(np.nan, index=range(len(batch))).astype(COLUMNS[name])
     return pd.DataFrame(columns)
 
 
-def _named(codes: Ints, names: Sequence[str]) -> "pd.Categorical[str]":
-    return pd.Categorical.from_codes(codes, pd.Index(names))
+def _named(codes: Ints, column: str) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(codes, dtype=COLUMNS[column])

@@ -98,7 +98,8 @@ class Prediction:
 
 
 def predictions_in(table: pd.DataFrame) -> Iterator[Prediction]:
-    return map(Prediction.from_row, table.to_dict("records"))
+    names = table.columns.tolist()  # `to_dict` would take milliseconds for a single row
+    return (Prediction.from_row(dict(zip(names, row, strict=True))) for row in table.to_numpy(object))
 
 
 def with_content(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
