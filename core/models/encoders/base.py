@@ -111,7 +111,7 @@ class Encoder(ABC):
     def _convert(self, progress: Progress) -> bytes:
         from ..int8.graph import Graph, measure_channels
 
-        stage, samples = f"Converting {self.checkpoint.repo} for this processor, once", self._samples()
+        stage, samples = f"Converting {self.checkpoint.repo} to int8 (first start only)", self._samples()
         progress(stage, 0, len(samples))
         network = self.load().eval().requires_grad_(False)
 

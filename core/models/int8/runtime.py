@@ -1,12 +1,13 @@
 """Converted networks: run by ONNX Runtime, and kept beside the downloads that they are made from."""
 
 import hashlib
+import io
 import logging
 import os
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import torch
 from huggingface_hub import constants
@@ -16,13 +17,12 @@ from ...errors import DubioError
 from ...storage import write_file
 
 VERSION = 1  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
-CHECKSUM = 4  # bytes at the end of a file
 
 
 class Int8Network(nn.Module):
-    """Takes a batch, and returns its token vectors and its pooled ones."""
+    """Takes a batch, and returns its token vectors and its pooled ones. A graph given as bytes stays in memory."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: Path | bytes) -> None:
         super().__init__()
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library starts
         import onnxruntime
@@ -42,20 +42,25 @@ def conversions_home() -> Path:
     return Path(constants.HF_ASSETS_CACHE) / "dubio"
 
 
-def _checksum(graph: bytes) -> bytes:
-    return zlib.crc32(graph).to_bytes(CHECKSUM)
+def _checksum(file: BinaryIO) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def converted(identity: str, convert: Callable[[], bytes]) -> Int8Network:
-    """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time."""
-    path = conversions_home() / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.int8"
-    with suppress(OSError), path.open("rb") as file:
-        graph = file.read(max(0, path.stat().st_size - CHECKSUM))
-        if graph and file.read() == _checksum(graph):
-            return Int8Network(graph)
+    """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time.
+
+    A file's name ends in its checksum.
+    """
+    name = _checksum(io.BytesIO(identity.encode()))
+    for path in conversions_home().glob(f"{name}-*.onnx"):
+        with suppress(OSError), path.open("rb") as file:
+            if path.stem == f"{name}-{_checksum(file)}":
+                return Int8Network(path)
     graph = convert()
     try:
-        write_file(path, graph + _checksum(graph))
+        write_file(path := conversions_home() / f"{name}-{_checksum(io.BytesIO(graph))}.onnx", graph)
     except DubioError as error:
         logging.getLogger("dubio").warning("%s The encoder will be converted again at each start.", error)
-    return Int8Network(graph)
+        return Int8Network(graph)
+    del graph
+    return Int8Network(path)
