@@ -48,7 +48,7 @@ def encoded(pictures=PICTURES):
 
 @torch.no_grad()
 def in_int8(layer, samples, inputs, after_gelu=False):
-    graph = Graph(measure_channels(layer, lambda: layer(samples)))
+    graph = Graph(measure_channels(layer, lambda: layer(samples)), runtime.has_vnni())
     output = (graph.linear_after_gelu if after_gelu else graph.linear)(graph.INPUT, layer)
     network = runtime.Int8Network(graph.finish(np.dtype(np.float32), output, graph.op("Identity", output)))
     return network(inputs)[0], layer(inputs)
@@ -83,6 +83,17 @@ def test_the_graph_is_the_network_whatever_the_batch():
     exact, (fast, _) = np.array(SmallSiglip(Hardware("cpu")).encode(PICTURES)), encoded()
     assert 0 < np.abs(fast - exact).max() < 0.05 * np.abs(exact[0] - exact[1]).max()
     np.testing.assert_allclose(encoded(PICTURES[1:2])[0], fast[1:2], atol=1e-5)
+
+
+def test_a_conversion_for_vnni_gives_the_same_numbers_and_never_reaches_another_processor(monkeypatch, conversions):
+    really, features = runtime.has_vnni(), {}
+    for vnni in (True, False):
+        monkeypatch.setattr(runtime, "has_vnni", lambda vnni=vnni: vnni)
+        features[vnni], reports = encoded()
+        assert reports
+    assert len({path.read_bytes() for path in conversions.iterdir()}) == 2
+    if really:
+        np.testing.assert_array_equal(features[True], features[False])
 
 
 def test_a_conversion_shows_progress_and_happens_once():

@@ -16,7 +16,6 @@ from torch import Tensor, nn
 OPSETS, IR_VERSION = {"": 20, "com.microsoft": 1}, 9
 FUSED = {"MatMulIntegerToFloat", "MultiHeadAttention", "FastGelu"}  # ONNX Runtime's own operators
 
-# Both factors are unsigned. With signed weights, processors without VNNI would overflow their 16-bit sums.
 MIDDLE, STEPS = 128, 127
 GELU_ZERO, GELU_LOWEST = 24, -0.17  # GELU never goes lower, so most of the 256 values can be positive
 
@@ -41,12 +40,16 @@ def measure_channels(network: nn.Module, run: Callable[[], object]) -> Channels:
 
 
 class Graph:
-    """Each method adds operators and returns their result. The graph's one input is `INPUT`."""
+    """Each method adds operators and returns their result. The graph's one input is `INPUT`.
+
+    `signed` weights give the same numbers as unsigned ones, but are only for a processor that `has_vnni`.
+    """
 
     INPUT: Value = "input"
 
-    def __init__(self, channels: Channels) -> None:
+    def __init__(self, channels: Channels, signed: bool) -> None:
         self.channels = channels
+        self.weight_zero = np.int8(0) if signed else np.uint8(MIDDLE)
         self.model = helper.make_model(
             helper.make_graph([], "encoder", [], []),
             opset_imports=[helper.make_opsetid(*each) for each in OPSETS.items()],
@@ -99,10 +102,10 @@ class Graph:
         they were rounded."""
         scales = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / STEPS
         whole = (weight / scales).round()
-        unsigned = (whole + MIDDLE).to(torch.uint8).T
+        stored = (whole.numpy() + self.weight_zero).astype(self.weight_zero.dtype).T
         codes = self.op("QuantizeLinear", self.op("Div", x, largest), 1 / steps, np.uint8(zero))
         product = self.op(
-            "MatMulIntegerToFloat", codes, unsigned, 1 / steps, scales[:, 0], np.uint8(zero), np.uint8(MIDDLE)
+            "MatMulIntegerToFloat", codes, stored, 1 / steps, scales[:, 0], np.uint8(zero), self.weight_zero
         )
         return self.op("Mul", product, largest), whole * scales
 

@@ -38,6 +38,12 @@ class Int8Network(nn.Module):
         return torch.from_numpy(tokens), torch.from_numpy(pooled)
 
 
+def has_vnni() -> bool:
+    """ONNX Runtime uses these instructions only on signed weights. Without them, signed weights overflow its sums."""
+    flags = torch.cpu.get_capabilities()
+    return bool(flags.get("avx512_vnni") or flags.get("avx_vnni"))
+
+
 def conversions_home() -> Path:
     return Path(constants.HF_ASSETS_CACHE) / "dubio"
 
@@ -49,9 +55,9 @@ def _checksum(file: BinaryIO) -> str:
 def converted(identity: str, convert: Callable[[], bytes]) -> Int8Network:
     """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time.
 
-    A file's name ends in its checksum.
+    A file's name ends in its checksum. Machines that share the folder each find the kind that suits their processor.
     """
-    name = _checksum(io.BytesIO(identity.encode()))
+    name = _checksum(io.BytesIO(f"{identity}/{has_vnni()}".encode()))
     for path in conversions_home().glob(f"{name}-*.onnx"):
         with suppress(OSError), path.open("rb") as file:
             if path.stem == f"{name}-{_checksum(file)}":
