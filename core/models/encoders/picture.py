@@ -16,6 +16,7 @@ from ...data.posts import Picture
 from ...storage import ASSETS
 from ...words import LABELS
 from ..hub import Checkpoint
+from ..int8.runtime import Int8Network
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 
 if TYPE_CHECKING:
@@ -35,12 +36,10 @@ class PictureEncoder(Encoder):
         """`picture` as a square of `side` pixels."""
 
     def _pixels(self, network: nn.Module, pictures: Sequence[Image.Image]) -> Tensor:
-        pixels = (
-            torch.from_numpy(np.stack([np.asarray(self._frame(picture)) for picture in pictures])).to(
-                device_of(network)
-            )
-            / 255
-        )
+        framed = torch.from_numpy(np.stack([np.asarray(self._frame(picture)) for picture in pictures]))
+        if isinstance(network, Int8Network):  # it scales them itself: torch's threads would spin on, and slow it
+            return framed
+        pixels = framed.to(device_of(network)) / 255
         return ((pixels - pixels.new_tensor(self.mean)) / pixels.new_tensor(self.deviation)).permute(0, 3, 1, 2)
 
 
@@ -72,7 +71,7 @@ class Siglip(PictureEncoder):
     def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
         from ..int8.blueprints import siglip
 
-        return siglip(graph, network)
+        return siglip(graph, network, self.mean, self.deviation)
 
     @cached_property
     def _phrase_vectors(self) -> dict[str, Tensor]:

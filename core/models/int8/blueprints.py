@@ -27,10 +27,12 @@ def roberta(graph: Graph, network: Any, pooled_states: range) -> bytes:
     return graph.finish(np.dtype(np.int64), tokens, op("ReduceMean", tokens, [1], keepdims=0))
 
 
-def siglip(graph: Graph, network: Any) -> bytes:
-    """Reads pixels of shape (batch, 3, side, side)."""
+def siglip(graph: Graph, network: Any, mean: list[float], deviation: list[float]) -> bytes:
+    """Reads bytes of shape (batch, side, side, 3)."""
     patches, op = network.embeddings.patch_embedding, graph.op
-    x = op("Conv", graph.INPUT, patches.weight, patches.bias, strides=patches.stride)
+    x = op("Cast", op("Transpose", graph.INPUT, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
+    x = op("Div", op("Sub", op("Div", x, 255.0), np.reshape(mean, (3, 1, 1))), np.reshape(deviation, (3, 1, 1)))
+    x = op("Conv", x, patches.weight, patches.bias, strides=patches.stride)
     x = op("Transpose", op("Reshape", x, [0, 0, -1]), perm=[0, 2, 1])
     x = op("Add", x, network.embeddings.position_embedding.weight)
     for layer in network.encoder.layers:
@@ -40,7 +42,7 @@ def siglip(graph: Graph, network: Any) -> bytes:
         hidden = op("FastGelu", graph.linear(graph.norm(x, layer.layer_norm2), layer.mlp.fc1))
         x = op("Add", x, graph.linear_after_gelu(hidden, layer.mlp.fc2))
     tokens = graph.norm(x, network.post_layernorm)
-    return graph.finish(np.dtype(np.float32), tokens, _attention_pool(graph, tokens, network.head))
+    return graph.finish(np.dtype(np.uint8), tokens, _attention_pool(graph, tokens, network.head))
 
 
 def _attention_pool(graph: Graph, tokens: Value, head: Any) -> Value:
