@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +54,15 @@ class Set:
         """Of the texts, labels and split, but not of where the files lie."""
         rows = pd.util.hash_pandas_object(self.posts.frame.drop(columns="error").assign(part=self.parts))
         return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()[:20]
+
+    @cached_property
+    def pictures_digest(self) -> str:
+        """Of the contents of those that can be read."""
+        content = hashlib.sha256()
+        for post in self.posts.posts():
+            with suppress(DubioError):
+                content.update(post.image.digest() if post.image else b"")
+        return content.hexdigest()[:20]
 
     @property
     def modalities(self) -> set[str]:

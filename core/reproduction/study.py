@@ -17,6 +17,7 @@ from ..models.encoders import release_tuned
 from ..models.features import View
 from ..models.method import Method
 from ..models.methods import all_methods, get_method
+from ..models.precision import wants_float32
 from ..models.saved import Model
 from ..progress import Progress
 from ..training.checkpoints import Checkpoint
@@ -105,6 +106,8 @@ class _Bench:
             "encoders": encoders,
             "method": entry,
             "data": self.data.digest,
+            "pictures": self.data.pictures_digest,
+            "precision": "float32" if wants_float32() else "fast",
             "train_posts": len(self.train_keys),
             "settings": asdict(recipe.settings),
             "trials": 1 if tuned else study.trials,
@@ -113,7 +116,7 @@ class _Bench:
         rate, fair = None, None
         for seed in range(min(study.seeds, DEEP_SEEDS) if is_deep(method) else study.seeds):
             if (path := folder / f"{seed}.parquet").exists():
-                saved = about_file(path)
+                saved = about | about_file(path)  # files of dubio 0.2 name no pictures and no precision
                 if other := [name.replace("_", " ") for name, value in about.items() if saved[name] != value]:
                     raise DubioError(f"{path} was made with other {' and '.join(other)}. Choose a new folder.")
                 rate = saved["learning_rate"]

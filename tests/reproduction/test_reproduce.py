@@ -60,6 +60,10 @@ def test_a_stopped_study_goes_on_and_never_mixes_settings(tiny, table, tmp_path,
     assert "made with other trials" in dubio(*options, "--out", tmp_path / "a", "--trials", 1).err
     assert "already exists" in dubio(*options, "--out", table.parent).err
     assert "no set 'small'" in dubio(*options, "--out", tmp_path / "c", "--sets", "small").err
+    picture = table.parent / pd.read_csv(table)["image"][0]
+    picture.write_bytes(picture.read_bytes() + b"changed")
+    monkeypatch.setenv("DUBIO_PRECISION", "float32")
+    assert "made with other pictures and precision" in dubio(*options, "--out", tmp_path / "a").err
 
 
 def test_a_label_file_takes_its_texts_from_the_split_files(tiny, tmp_path, dubio):
