@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from core.models.int8.graph import Graph, measure_channels
-from core.models.int8.runtime import Int8Network, has_vnni
+from core.models.int8.runtime import Int8Network
 
 from .timing import compare, in_turns
 
@@ -19,7 +19,7 @@ def run(options: Namespace, scratch: Path) -> None:
     layer, tokens = nn.Linear(768, 3072).requires_grad_(False), torch.randn(196, 768)
     networks = []
     for linear in (Graph.linear, Graph.exact_linear):
-        graph = Graph(measure_channels(layer, lambda: layer(tokens)), has_vnni())
+        graph = Graph(measure_channels(layer, lambda: layer(tokens)))
         output = linear(graph, graph.INPUT, layer)
         networks.append(Int8Network(graph.finish(np.dtype(np.float32), output, graph.op("ReduceMean", output, [0]))))
     fast, exact = networks

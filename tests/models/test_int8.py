@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from onnx import numpy_helper
 from torch import nn
 
 from core import read_posts
@@ -48,7 +49,7 @@ def encoded(pictures=PICTURES):
 
 @torch.no_grad()
 def in_int8(layer, samples, inputs, after_gelu=False):
-    graph = Graph(measure_channels(layer, lambda: layer(samples)), runtime.has_vnni())
+    graph = Graph(measure_channels(layer, lambda: layer(samples)))
     output = (graph.linear_after_gelu if after_gelu else graph.linear)(graph.INPUT, layer)
     network = runtime.Int8Network(graph.finish(np.dtype(np.float32), output, graph.op("Identity", output)))
     return network(inputs)[0], layer(inputs)
@@ -73,27 +74,21 @@ def test_an_outlier_does_not_drown_the_other_values(outlier):
 
 
 def test_the_largest_products_do_not_overflow():
-    layer = nn.Linear(64, 2).requires_grad_(False)
-    layer.weight[0], layer.weight[1] = 1, -1
+    """Only a processor without VNNI can overflow, so the stored weights are checked too."""
+    layer = nn.Linear(64, 3).requires_grad_(False)
+    layer.weight[0], layer.weight[1], layer.weight[2] = 1, -1, torch.tensor([1, -1, -1, 1]).repeat(16)
     x = torch.tensor([[1.0], [-1.0], [0.0]]).repeat(1, 64)
-    torch.testing.assert_close(*in_int8(layer, x, x))
+    torch.testing.assert_close(*in_int8(layer, x, x), rtol=0.01, atol=1e-4)
+    graph = Graph(measure_channels(layer, lambda: layer(x)))
+    graph.linear(graph.INPUT, layer)
+    (weights,) = (own for own in map(numpy_helper.to_array, graph.model.graph.initializer) if own.dtype == np.int8)
+    assert 255 * np.abs(weights[::2].astype(int) + weights[1::2]).max() < 2**15 and weights.max() == 127
 
 
 def test_the_graph_is_the_network_whatever_the_batch():
     exact, (fast, _) = np.array(SmallSiglip(Hardware("cpu")).encode(PICTURES)), encoded()
     assert 0 < np.abs(fast - exact).max() < 0.05 * np.abs(exact[0] - exact[1]).max()
     np.testing.assert_allclose(encoded(PICTURES[1:2])[0], fast[1:2], atol=1e-5)
-
-
-def test_a_conversion_for_vnni_gives_the_same_numbers_and_never_reaches_another_processor(monkeypatch, conversions):
-    really, features = runtime.has_vnni(), {}
-    for vnni in (True, False):
-        monkeypatch.setattr(runtime, "has_vnni", lambda vnni=vnni: vnni)
-        features[vnni], reports = encoded()
-        assert reports
-    assert len({path.read_bytes() for path in conversions.iterdir()}) == 2
-    if really:
-        np.testing.assert_array_equal(features[True], features[False])
 
 
 def test_a_conversion_shows_progress_and_happens_once():

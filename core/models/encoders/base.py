@@ -120,7 +120,7 @@ class Encoder(ABC):
                 self.run(network, [sample])
                 progress(stage, done, len(samples))
 
-        return self._blueprint(Graph(measure_channels(network, run_samples), runtime.has_vnni()), network)
+        return self._blueprint(Graph(measure_channels(network, run_samples)), network)
 
     def _samples(self) -> Sequence[Any]:
         """Ordinary items, on which the sizes of the network's channels are measured."""

@@ -40,16 +40,12 @@ def measure_channels(network: nn.Module, run: Callable[[], object]) -> Channels:
 
 
 class Graph:
-    """Each method adds operators and returns their result. The graph's one input is `INPUT`.
-
-    `signed` weights give the same numbers as unsigned ones, but are only for a processor that `has_vnni`.
-    """
+    """Each method adds operators and returns their result. The graph's one input is `INPUT`."""
 
     INPUT: Value = "input"
 
-    def __init__(self, channels: Channels, signed: bool) -> None:
+    def __init__(self, channels: Channels) -> None:
         self.channels = channels
-        self.weight_zero = np.int8(0) if signed else np.uint8(MIDDLE)
         self.model = helper.make_model(
             helper.make_graph([], "encoder", [], []),
             opset_imports=[helper.make_opsetid(*each) for each in OPSETS.items()],
@@ -99,14 +95,16 @@ class Graph:
 
     def _product(self, x: Value, largest: Value, steps: int, zero: int, weight: Tensor) -> tuple[Value, Tensor]:
         """`x` times `weight` in int8, with each token's `largest` value at `steps` above `zero`. Also the weights as
-        they were rounded."""
-        scales = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / STEPS
+        they were rounded.
+
+        ONNX Runtime is fast only on unsigned inputs and signed weights. Without VNNI it then adds the products of two
+        neighbouring channels in 16 bits, so the sum of their weights must fit in the steps too, or it would overflow.
+        """
+        pairs = weight.unflatten(1, (-1, 2)).sum(2)
+        scales = torch.cat([weight, pairs], 1).abs().amax(1, keepdim=True).clamp(min=1e-12) / STEPS
         whole = (weight / scales).round()
-        stored = (whole.numpy() + self.weight_zero).astype(self.weight_zero.dtype).T
         codes = self.op("QuantizeLinear", self.op("Div", x, largest), 1 / steps, np.uint8(zero))
-        product = self.op(
-            "MatMulIntegerToFloat", codes, stored, 1 / steps, scales[:, 0], np.uint8(zero), self.weight_zero
-        )
+        product = self.op("MatMulIntegerToFloat", codes, whole.char().T, 1 / steps, scales[:, 0], np.uint8(zero))
         return self.op("Mul", product, largest), whole * scales
 
     def exact_linear(self, x: Value, layer: nn.Linear) -> Value:

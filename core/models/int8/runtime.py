@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ...errors import DubioError
 from ...storage import write_file
 
-VERSION = 1  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
+VERSION = 2  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
 
 
 class Int8Network(nn.Module):
@@ -38,12 +38,6 @@ class Int8Network(nn.Module):
         return torch.from_numpy(tokens), torch.from_numpy(pooled)
 
 
-def has_vnni() -> bool:
-    """ONNX Runtime uses these instructions only on signed weights. Without them, signed weights overflow its sums."""
-    flags = torch.cpu.get_capabilities()
-    return bool(flags.get("avx512_vnni") or flags.get("avx_vnni"))
-
-
 def conversions_home() -> Path:
     return Path(constants.HF_ASSETS_CACHE) / "dubio"
 
@@ -55,9 +49,9 @@ def _checksum(file: BinaryIO) -> str:
 def converted(identity: str, convert: Callable[[], bytes]) -> Int8Network:
     """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time.
 
-    A file's name ends in its checksum. Machines that share the folder each find the kind that suits their processor.
+    A file's name ends in its checksum.
     """
-    name = _checksum(io.BytesIO(f"{identity}/{has_vnni()}".encode()))
+    name = _checksum(io.BytesIO(identity.encode()))
     for path in conversions_home().glob(f"{name}-*.onnx"):
         with suppress(OSError), path.open("rb") as file:
             if path.stem == f"{name}-{_checksum(file)}":
