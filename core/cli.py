@@ -1,6 +1,8 @@
 """The `dubio` command: its options, and its exit status. Each command's work is in `commands/`."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -183,6 +185,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0: done. 1: done, but some rows failed. 2: refused."""
+    atexit.register(gc.freeze)  # or Python spends most of a second on torch's objects as it ends
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
