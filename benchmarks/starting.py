@@ -34,10 +34,11 @@ def app(options: Namespace, scratch: Path) -> None:
         def first_screen(text: str, *arguments: object, **how: tuple[str, ...]) -> None:
             with serving(scratch, *arguments, **how) as address, browser.new_page() as page:  # type: ignore[arg-type]
                 page.goto(address)
-                page.get_by_text(text).first.wait_for()
+                # A locator's own wait slows down to two looks a second.
+                page.wait_for_function("text => document.body.innerText.includes(text)", arg=text, polling=20)
 
         times = in_turns(
-            3,
+            5,
             lambda _: first_screen("risk of"),
             lambda _: first_screen("empty", scratch / "empty.py", command=BARE_COMMAND),
         )
