@@ -15,7 +15,6 @@ SIZE_CAP = 4 * GB
 DAY = 86_400
 
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, used REAL, checksum INTEGER, value BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON entries (used);
@@ -35,6 +34,8 @@ class FeatureCache:
         """One transaction. A connection per call needs no locking between threads."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
+            with suppress(sqlite3.OperationalError):  # SQLite does not wait for another process that is doing the same
+                connection.execute("PRAGMA journal_mode = WAL")
             connection.executescript(_SCHEMA)
             yield connection
 
