@@ -99,7 +99,7 @@ def test_accumulated_batches_equal_one_large_one(table):
     np.testing.assert_allclose(first, second, atol=1e-5)
 
 
-def test_two_processes_train_what_one_does(table, tmp_path, dubio):
+def test_two_processes_train_what_one_does(table, tmp_path):
     (splits := tmp_path / "splits").mkdir()
     for part, numbers in {"train": range(64), "dev": range(64, 80), "test": range(80, 84)}.items():
         (splits / f"{part}.json").write_text(json.dumps([{"id": f"p{number}"} for number in numbers]))
@@ -111,23 +111,14 @@ def test_two_processes_train_what_one_does(table, tmp_path, dubio):
             "MASTER_PORT": str(probe.getsockname()[1]),
             "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),
         }
-    group |= {
-        "WORLD_SIZE": "2",
-        "LOCAL_WORLD_SIZE": "2",
-        "DUBIO_DEVICE": "cpu",
-        "OMP_NUM_THREADS": "1",
-        "ONEDNN_MAX_CPU_ISA": "AVX2",
-    }
+    group |= {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
+    exact = os.environ | {"DUBIO_DEVICE": "cpu", "DUBIO_PRECISION": "float32", "OMP_NUM_THREADS": "1"}
+    roles = [("one", {}), *(("two", group | {"RANK": rank, "LOCAL_RANK": rank}) for rank in "01")]
     processes = [
-        subprocess.Popen(
-            [*TINY_DUBIO, *options, "--out", tmp_path / "two"],
-            cwd=ROOT,
-            env=os.environ | group | {"RANK": rank, "LOCAL_RANK": rank},
-        )
-        for rank in "01"
+        subprocess.Popen([*TINY_DUBIO, *options, "--out", tmp_path / name], cwd=ROOT, env=exact | own)
+        for name, own in roles
     ]
-    assert [process.wait(300) for process in processes] == [0, 0]
-    assert dubio(*options, "--out", tmp_path / "one").status == 0
+    assert [process.wait(300) for process in processes] == [0, 0, 0]
     one, two = (Predictor.load(tmp_path / name).model for name in ("one", "two"))
     assert (one.history["processes"], two.history["processes"]) == (1, 2)
     np.testing.assert_allclose(*(each.method.heads["text"].linear.weight.detach() for each in (one, two)), atol=3e-4)

@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 import torch
 from huggingface_hub import constants
@@ -42,7 +41,7 @@ def conversions_home() -> Path:
     return Path(constants.HF_ASSETS_CACHE) / "dubio"
 
 
-def _checksum(file: BinaryIO) -> str:
+def _checksum(file: io.BufferedIOBase) -> str:
     return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
