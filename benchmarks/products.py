@@ -21,6 +21,7 @@ def run(options: Namespace, scratch: Path) -> None:
     for linear in (Graph.linear, Graph.exact_linear):
         graph = Graph(measure_channels(layer, lambda: layer(tokens)))
         output = linear(graph, graph.INPUT, layer)
-        networks.append(Int8Network(graph.finish(np.dtype(np.float32), output, graph.op("ReduceMean", output, [0]))))
+        model = graph.finish(np.dtype(np.float32), output, graph.op("ReduceMean", output, [0]))
+        networks.append(Int8Network(model.SerializeToString()))
     fast, exact = networks
     compare("one layer in int8 / in float32", *in_turns(51, lambda _: fast(tokens), lambda _: exact(tokens)))

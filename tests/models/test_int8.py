@@ -51,8 +51,8 @@ def encoded(pictures=PICTURES):
 def in_int8(layer, samples, inputs, after_gelu=False):
     graph = Graph(measure_channels(layer, lambda: layer(samples)))
     output = (graph.linear_after_gelu if after_gelu else graph.linear)(graph.INPUT, layer)
-    network = runtime.Int8Network(graph.finish(np.dtype(np.float32), output, graph.op("Identity", output)))
-    return network(inputs)[0], layer(inputs)
+    model = graph.finish(np.dtype(np.float32), output, graph.op("Identity", output))
+    return runtime.Int8Network(model.SerializeToString())(inputs)[0], layer(inputs)
 
 
 @pytest.mark.parametrize("outlier", ["token", "channel", "offset", "token after GELU", "channel that never moves"])

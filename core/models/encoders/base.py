@@ -22,6 +22,8 @@ from ..hub import Checkpoint
 from ..int8 import runtime
 
 if TYPE_CHECKING:
+    from onnx import ModelProto
+
     from ..int8.graph import Graph
 
 Feature = NDArray[np.floating]
@@ -108,7 +110,7 @@ class Encoder(ABC):
         return self._network
 
     @torch.no_grad()
-    def _convert(self, progress: Progress) -> bytes:
+    def _convert(self, progress: Progress) -> "ModelProto":
         from ..int8.graph import Graph, measure_channels
 
         stage, samples = f"Converting {self.checkpoint.repo} to int8 (first start only)", self._samples()
@@ -126,7 +128,7 @@ class Encoder(ABC):
         """Ordinary items, on which the sizes of the network's channels are measured."""
         raise NotImplementedError
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         raise NotImplementedError
 
     def _damaged(self) -> DubioError:

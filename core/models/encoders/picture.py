@@ -20,6 +20,8 @@ from ..int8.runtime import Int8Network
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 
 if TYPE_CHECKING:
+    from onnx import ModelProto
+
     from ..int8.graph import Graph
 
 PHRASE_VECTORS = ASSETS / "lexicon" / "phrases.safetensors"
@@ -68,7 +70,7 @@ class Siglip(PictureEncoder):
     def _samples(self) -> list[Image.Image]:
         return [Picture.of(path).open() for path in sorted(SAMPLES.glob("*.jpg"))]
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         from ..int8.blueprints import siglip
 
         return siglip(graph, network, self.mean, self.deviation)

@@ -23,6 +23,8 @@ from ..int8.runtime import Int8Network
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 
 if TYPE_CHECKING:
+    from onnx import ModelProto
+
     from ..int8.graph import Graph
 
 ADAPTER, REHEARSAL = (ASSETS / "adapter" / f"{name}.safetensors" for name in ("weights", "rehearsal"))
@@ -117,7 +119,7 @@ class Roberta(_Transformer):
     def _samples(self) -> list[str]:
         return [self.prepare(text) for text in pd.read_csv(SAMPLES / "posts.csv")["text"].dropna()]
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> bytes:
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         from ..int8.blueprints import roberta
 
         return roberta(graph, network, self.pooled_states)

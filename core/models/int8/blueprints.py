@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnx import TensorProto
+from onnx import ModelProto, TensorProto
 
 from .graph import Graph, Value
 
 
-def roberta(graph: Graph, network: Any, pooled_states: range) -> bytes:
+def roberta(graph: Graph, network: Any, pooled_states: range) -> ModelProto:
     """Reads the ids of texts of one length, with no padding."""
     embeddings, op = network.embeddings, graph.op
     words = op("Cast", op("Gather", embeddings.word_embeddings.weight.half(), graph.INPUT), to=TensorProto.FLOAT)
@@ -27,7 +27,7 @@ def roberta(graph: Graph, network: Any, pooled_states: range) -> bytes:
     return graph.finish(np.dtype(np.int64), tokens, op("ReduceMean", tokens, [1], keepdims=0))
 
 
-def siglip(graph: Graph, network: Any, mean: list[float], deviation: list[float]) -> bytes:
+def siglip(graph: Graph, network: Any, mean: list[float], deviation: list[float]) -> ModelProto:
     """Reads bytes of shape (batch, side, side, 3)."""
     patches, op = network.embeddings.patch_embedding, graph.op
     x = op("Cast", op("Transpose", graph.INPUT, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)

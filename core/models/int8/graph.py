@@ -115,12 +115,12 @@ class Graph:
         parts = self.several("Split", 3, self.linear(x, query, key, value), axis=-1, num_outputs=3)
         return self.op("MultiHeadAttention", *parts, num_heads=heads)
 
-    def finish(self, takes: np.dtype[Any], *outputs: Value) -> bytes:
-        """The ONNX file, for an input of that type."""
+    def finish(self, takes: np.dtype[Any], *outputs: Value) -> onnx.ModelProto:
+        """The whole model, for an input of that type."""
         self.model.graph.input.append(
             helper.make_tensor_value_info(self.INPUT, helper.np_dtype_to_tensor_dtype(takes), None)
         )
         self.model.graph.output.extend(
             helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None) for output in outputs
         )
-        return bytes(self.model.SerializeToString())
+        return self.model

@@ -1,12 +1,15 @@
 """Converted networks: run by ONNX Runtime, and kept beside the downloads that they are made from."""
 
+import ctypes
 import hashlib
 import io
 import logging
 import os
+import platform
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 from huggingface_hub import constants
@@ -14,6 +17,9 @@ from torch import Tensor, nn
 
 from ...errors import DubioError
 from ...storage import write_file
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 VERSION = 2  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
 
@@ -45,7 +51,7 @@ def _checksum(file: io.BufferedIOBase) -> str:
     return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def converted(identity: str, convert: Callable[[], bytes]) -> Int8Network:
+def converted(identity: str, convert: Callable[[], "ModelProto"]) -> Int8Network:
     """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time.
 
     A file's name ends in its checksum.
@@ -55,11 +61,13 @@ def converted(identity: str, convert: Callable[[], bytes]) -> Int8Network:
         with suppress(OSError), path.open("rb") as file:
             if path.stem == f"{name}-{_checksum(file)}":
                 return Int8Network(path)
-    graph = convert()
+    graph = convert().SerializeToString()  # only now that the float32 network is freed
     try:
         write_file(path := conversions_home() / f"{name}-{_checksum(io.BytesIO(graph))}.onnx", graph)
     except DubioError as error:
         logging.getLogger("dubio").warning("%s The encoder will be converted again at each start.", error)
         return Int8Network(graph)
     del graph
+    if platform.libc_ver()[0] == "glibc":  # whose malloc would keep the float32 network's half a gigabyte
+        ctypes.CDLL(None).malloc_trim(0)
     return Int8Network(path)
