@@ -7,11 +7,15 @@ from ..errors import DubioError
 VARIABLE = "DUBIO_PRECISION"
 
 
-def wants_float32() -> bool:
+def asked_precision() -> str:
     asked = (os.environ.get(VARIABLE) or "fast").lower()
     if asked not in ("fast", "float32"):
         raise DubioError(f"{VARIABLE} is {asked!r}, but it must be fast or float32.")
-    return asked == "float32"
+    return asked
+
+
+def wants_float32() -> bool:
+    return asked_precision() == "float32"
 
 
 def precision_setting() -> dict[str, str]:

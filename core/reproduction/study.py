@@ -17,7 +17,7 @@ from ..models.encoders import release_tuned
 from ..models.features import View
 from ..models.method import Method
 from ..models.methods import all_methods, get_method
-from ..models.precision import wants_float32
+from ..models.precision import asked_precision
 from ..models.saved import Model
 from ..progress import Progress
 from ..training.checkpoints import Checkpoint
@@ -107,7 +107,7 @@ class _Bench:
             "method": entry,
             "data": self.data.digest,
             "pictures": self.data.pictures_digest,
-            "precision": "float32" if wants_float32() else "fast",
+            "precision": asked_precision(),
             "train_posts": len(self.train_keys),
             "settings": asdict(recipe.settings),
             "trials": 1 if tuned else study.trials,
