@@ -76,9 +76,10 @@ def test_an_outlier_does_not_drown_the_other_values(outlier):
 def test_the_largest_products_do_not_overflow():
     """Only a processor without VNNI can overflow, so the stored weights are checked too."""
     layer = nn.Linear(64, 3).requires_grad_(False)
-    layer.weight[0], layer.weight[1], layer.weight[2] = 1, -1, torch.tensor([1, -1, -1, 1]).repeat(16)
+    whole = torch.tensor([[64, 63], [-63, -64], [127, -127]])  # at the limit, and with nothing to round
+    layer.weight[:] = whole.repeat(1, 32) / 128
     x = torch.tensor([[1.0], [-1.0], [0.0]]).repeat(1, 64)
-    torch.testing.assert_close(*in_int8(layer, x, x), rtol=0.01, atol=1e-4)
+    torch.testing.assert_close(*in_int8(layer, x, x))
     graph = Graph(measure_channels(layer, lambda: layer(x)))
     graph.linear(graph.INPUT, layer)
     (weights,) = (own for own in map(numpy_helper.to_array, graph.model.graph.initializer) if own.dtype == np.int8)
