@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from core.models.encoders import get_encoder
+from core.encoders.registry import get_encoder
 
 from . import agreement, browsing, predicting, products, scaling, starting, training
 

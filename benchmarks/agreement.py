@@ -7,12 +7,12 @@ from unittest import mock
 import numpy as np
 
 from core import read_posts
+from core.encoders import registry
+from core.encoders.hardware import Hardware, best_hardware
 from core.evaluation import metrics
 from core.evaluation.evaluate import Evaluation
-from core.models import encoders
-from core.models.catalog import DEFAULT
-from core.models.hardware import Hardware, best_hardware
-from core.models.saved import Model
+from core.inference.catalog import DEFAULT
+from core.inference.saved import Model
 
 from .made_up import write_posts
 
@@ -25,8 +25,8 @@ def run(options: Namespace, scratch: Path) -> None:
     chosen = dataset.where(unseen_first.argsort() < options.posts)
     with mock.patch.dict("os.environ", {} if options.data else {"DUBIO_HOME": str(scratch)}):
         fast = evaluation.run(chosen).table
-        in_float32 = {name: kind(Hardware(best_hardware().device)) for name, kind in encoders.ENCODERS.items()}
-        with mock.patch.dict(encoders._shared, in_float32):
+        in_float32 = {name: kind(Hardware(best_hardware().device)) for name, kind in registry.ENCODERS.items()}
+        with mock.patch.dict(registry._shared, in_float32):
             exact = evaluation.run(chosen).table
     answered = exact["label"].notna()
     for name, rows in (("posts", answered), ("that the model has not seen", answered & ~exact["seen"])):

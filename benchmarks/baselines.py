@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torchvision.models import ResNet152_Weights, resnet152
 
 from core import Post
-from core.models.encoders import Encoder
-from core.models.encoders.picture import Siglip
-from core.models.encoders.text import Bert, Roberta
-from core.models.hardware import best_hardware
+from core.encoders.hardware import best_hardware
+from core.encoders.picture import Siglip
+from core.encoders.registry import Encoder
+from core.encoders.text import Bert, Roberta
 
 BATCH = 16
 
@@ -23,7 +23,7 @@ def _pretrained(kind: str, encoder: type[Encoder], **options: Any) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return getattr(transformers, kind).from_pretrained(
-        encoder.checkpoint.repo, revision=encoder.checkpoint.revision, **options
+        encoder.pretrained.repo, revision=encoder.pretrained.revision, **options
     )
 
 

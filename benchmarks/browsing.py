@@ -13,9 +13,9 @@ from core import read_posts
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import Run, RunStore
 from core.figures.counts import CONFUSION_CELLS, PAIR_CELLS
-from core.models.catalog import SHIPPED
-from core.models.prediction import COLUMNS
-from core.storage import ROOT
+from core.inference.catalog import SHIPPED
+from core.inference.prediction import COLUMNS
+from core.storage.paths import ROOT
 from scripts.browser import chromium, click_box, serving, settle
 
 from .made_up import write_posts

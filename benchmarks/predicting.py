@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from core import Post, Predictor, read_posts
-from core.models.cache import FeatureCache
+from core.encoders.cache import FeatureCache
 from core.workspace import shipped
 from scripts.browser import DUBIO
 

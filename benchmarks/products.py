@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from core.models.int8.graph import Graph, measure_channels
-from core.models.int8.runtime import Int8Network
+from core.encoders.int8.graph import Graph, measure_channels
+from core.encoders.int8.runtime import Int8Network
 
 from .timing import compare, in_turns
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 
 from core import read_posts
-from core.models.cache import FeatureCache
-from core.models.features import encode_posts
-from core.models.settings import PRESETS
+from core.encoders.cache import FeatureCache
+from core.encoders.features import encode_posts
+from core.methods.base.settings import PRESETS
 from core.training.recipe import Recipe
 from scripts.browser import DUBIO
 

@@ -12,16 +12,16 @@ if TYPE_CHECKING:
     from .data.posts import Post as Post
     from .data.reading import read_posts as read_posts
     from .errors import DubioError as DubioError
-    from .models.prediction import Prediction as Prediction
-    from .models.predictor import Predictor as Predictor
+    from .inference.prediction import Prediction as Prediction
+    from .inference.predictor import Predictor as Predictor
 
 _HOMES = {
     "DubioError": ".errors",
     "Layout": ".data.columns",
     "Picture": ".data.posts",
     "Post": ".data.posts",
-    "Prediction": ".models.prediction",
-    "Predictor": ".models.predictor",
+    "Prediction": ".inference.prediction",
+    "Predictor": ".inference.predictor",
     "read_posts": ".data.reading",
 }
 __all__ = ["DubioError", "Layout", "Picture", "Post", "Prediction", "Predictor", "read_posts"]

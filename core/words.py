@@ -21,3 +21,7 @@ LABEL_RULE = (
     (NEGATIVE, NEUTRAL, POSITIVE),
     (NONE, POSITIVE, POSITIVE),
 )
+
+
+# Algorithm 1; sums over pairs of labels; the same with uncertainty as a fourth label; one opinion made of the two.
+Fusion = Literal["ulf", "soft", "belief", "combined"]

@@ -20,8 +20,8 @@ def body() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         data = choose_data()
         view = choose_view(list(VIEWS), "calibration")
-    if study := calibration.choose_study(data):
-        VIEWS[view](study)
+    if chosen_runs := calibration.choose_runs(data):
+        VIEWS[view](chosen_runs)
 
 
 start_page("Calibration")

@@ -21,15 +21,16 @@ from core.data.noise import NOISE_KINDS
 from core.data.pictures import as_seen, picture_bytes
 from core.data.reading import read_posts
 from core.data.splits import read_splits
+from core.encoders.picture import PHRASE_VECTORS
+from core.encoders.text import ADAPTER, REHEARSAL
 from core.evaluation.evaluate import Evaluation
-from core.evaluation.robustness import NoiseStudy
+from core.evaluation.robustness import NoiseSweep
 from core.evaluation.runs import Run, RunStore
-from core.models.catalog import RESEEDED, SHIPPED, model_folder
-from core.models.encoders.picture import PHRASE_VECTORS
-from core.models.encoders.text import ADAPTER, REHEARSAL
+from core.inference.catalog import RESEEDED, SHIPPED, model_folder
 from core.progress import Progress
 from core.reproduction.results import FILE, Results
-from core.storage import ASSETS, write_file
+from core.storage.atomic import write_file
+from core.storage.paths import ASSETS
 from core.training.recipe import Recipe
 from core.training.trainer import train
 from core.workspace import shipped
@@ -99,7 +100,7 @@ def results(data: Path, progress: Progress) -> None:
 def noise(data: Path, progress: Progress) -> None:
     test = _test_part(data)
     with tempfile.TemporaryDirectory() as scratch:
-        tables = [NoiseStudy(SHIPPED, kind).scores(test, RunStore(Path(scratch)), progress) for kind in NOISE_KINDS]
+        tables = [NoiseSweep(SHIPPED, kind).scores(test, RunStore(Path(scratch)), progress) for kind in NOISE_KINDS]
     write_file(shipped.RESULTS / "noise.csv", pd.concat(tables).round(4).to_csv(index=False).encode())
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.storage import ROOT
+from core.storage.paths import ROOT
 
 
 def fill(page: str, name: str, table: pd.DataFrame) -> None:

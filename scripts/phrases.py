@@ -5,12 +5,12 @@ import torch
 from transformers import AutoTokenizer, SiglipTextModel
 
 from core.data.lexicon import phrases
-from core.models.encoders.picture import Siglip
+from core.encoders.picture import Siglip
 
 
 @torch.inference_mode()
 def phrase_vectors() -> bytes:
-    source = {"pretrained_model_name_or_path": Siglip.checkpoint.repo, "revision": Siglip.checkpoint.revision}
+    source = {"pretrained_model_name_or_path": Siglip.pretrained.repo, "revision": Siglip.pretrained.revision}
     tokenizer, tower = AutoTokenizer.from_pretrained(**source), SiglipTextModel.from_pretrained(**source)
     vectors = {}
     for kind, texts in phrases().items():

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.reproduction import published, tables
+from core.reproduction import paper_tables, published
 from core.reproduction.results import Results
 from core.workspace import shipped
 
@@ -24,21 +24,21 @@ def _anonymous(results: Results) -> Results:
 
 def _accuracies(results: Results) -> pd.DataFrame:
     columns: dict[str, dict[str, str]] = {}
-    for data, pair in tables.settings_of(results):
-        methods, paper = tables.methods_of(results, data, pair), published.SCORES[data]
+    for data, pair in paper_tables.settings_of(results):
+        methods, paper = paper_tables.methods_of(results, data, pair), published.SCORES[data]
         columns.setdefault(f"{data.capitalize()}, published", {name: f"{own[0]:.1f}" for name, own in paper.items()})
         if "fine-tuned" not in pair:
-            own = {name: tables.spelled(results.scores(data, pair, name)["accuracy"]) for name in methods}
+            own = {name: paper_tables.spelled(results.scores(data, pair, name)["accuracy"]) for name in methods}
             columns[f"{data.capitalize()}, `{pair}`"] = own
-    table = pd.DataFrame(columns).loc[tables.methods_of(results, "small", "paper")]
+    table = pd.DataFrame(columns).loc[paper_tables.methods_of(results, "small", "paper")]
     marked = {each["method"] for each in results.entries if each["caveat"] and "fine-tuned" not in each["encoders"]}
     return table.rename(lambda name: f"`{name}`" + " \u2020" * (name in marked)).reset_index(names="Method")
 
 
 def _claims(results: Results) -> pd.DataFrame:
     columns = {}
-    for data, pair in tables.settings_of(results):
-        if len(claims := tables.claims_table(results, data, pair)):
+    for data, pair in paper_tables.settings_of(results):
+        if len(claims := paper_tables.claims_table(results, data, pair)):
             cells = [MARKS[verdict].format(gap) for verdict, gap in claims[["Verdict", "Difference"]].to_numpy()]
             columns[f"{data.capitalize()}, `{pair}`"] = pd.Series(
                 cells, pd.MultiIndex.from_frame(claims[["Claim", "Posts"]])
@@ -52,7 +52,9 @@ def ship(results: Results) -> None:
     shown = shipped.reproduction()
     fill("reproduction.md", "accuracy", _accuracies(shown))
     fill("reproduction.md", "claims", _claims(shown))
-    tuned = [tables.method_table(shown, *each) for each in tables.settings_of(shown) if "fine-tuned" in each[1]]
+    tuned = [
+        paper_tables.method_table(shown, *each) for each in paper_tables.settings_of(shown) if "fine-tuned" in each[1]
+    ]
     if tuned:
         fill(
             "reproduction.md",

@@ -16,9 +16,9 @@ import torch
 
 from core import Layout, Predictor, read_posts
 from core.cli import main
+from core.encoders.cache import FeatureCache
 from core.evaluation.runs import Run
-from core.models.cache import FeatureCache
-from core.storage import data_home
+from core.storage.paths import data_home
 from core.workspace.notes import Notebook
 from core.workspace.sources import Source, Sources
 from tests.support import use_tiny_encoders

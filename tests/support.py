@@ -12,10 +12,10 @@ import torch
 from PIL import Image
 
 from core.data.lexicon import phrases
-from core.models import encoders
-from core.models.encoders import Encoder, Outputs, TextEncoder
-from core.models.hardware import Hardware
-from core.models.hub import Checkpoint
+from core.encoders import registry
+from core.encoders.hardware import Hardware
+from core.encoders.hub import PretrainedWeights
+from core.encoders.registry import Encoder, Outputs, TextEncoder
 from core.words import LABEL_RULE, LABELS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -57,7 +57,7 @@ def make_posts(folder, count=84, seed=0):
     return write_csv(folder / "posts.csv", rows)
 
 
-class NoDownload(Checkpoint):
+class NoDownload(PretrainedWeights):
     def folder(self, progress=None):
         return Path()
 
@@ -65,7 +65,7 @@ class NoDownload(Checkpoint):
 class TinyText(TextEncoder):
     """A fixed random vector per word."""
 
-    checkpoint = NoDownload("tiny/text", "1", ())
+    pretrained = NoDownload("tiny/text", "1", ())
     width = token_width = 24
 
     def lengths(self, texts):
@@ -102,7 +102,7 @@ class TinyPicture(Encoder):
     """The colours of the four quarters."""
 
     modality = "image"
-    checkpoint = NoDownload("tiny/picture", "1", ())
+    pretrained = NoDownload("tiny/picture", "1", ())
     width, token_width = 12, 3
 
     def _load(self, folder):
@@ -130,9 +130,9 @@ def use_tiny_encoders(put=dict.__setitem__):
     """In place of every pair and stand-in. `put` is monkeypatch.setitem in a test."""
     stand_ins = {"wordpieces": TinyWords, "roberta": TinyText, "siglip2": TinyPicture, "dinov2": TinyPicture}
     for name, encoder in ({"tiny-text": TinyText, "tiny-picture": TinyPicture} | stand_ins).items():
-        put(encoders._shared, name, encoder(Hardware("cpu")))
-    for pair in encoders.ENCODER_PAIRS:
-        put(encoders.ENCODER_PAIRS, pair, TINY_PAIR)
+        put(registry._shared, name, encoder(Hardware("cpu")))
+    for pair in registry.ENCODER_PAIRS:
+        put(registry.ENCODER_PAIRS, pair, TINY_PAIR)
 
 
 TINY_DUBIO = (

@@ -9,7 +9,7 @@ import pytest
 from core import DubioError, Layout, Predictor, read_posts
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import Run
-from core.storage import FORMAT_VERSIONS
+from core.storage.records import FORMAT_VERSIONS
 from core.workspace.notes import Notebook
 from core.workspace.sources import Source, Sources
 from tests.support import ROOT, TinyPicture, make_posts
@@ -54,7 +54,7 @@ def test_a_rerun_goes_on_from_what_was_done(dubio, model, table, monkeypatch):
         return run(self, network, items)
 
     monkeypatch.setattr(TinyPicture, "run", interrupted_once)
-    monkeypatch.setattr("core.models.features.PICTURES", dict.fromkeys(["cpu", "cuda", "mps"], 4))
+    monkeypatch.setattr("core.encoders.features.PICTURES", dict.fromkeys(["cpu", "cuda", "mps"], 4))
     assert dubio("predict", table, "--model", model).status == 130
     assert len(dubio("predict", table, "--model", model, "--json").lines) == 84
     assert sum(calls) == 84 + 4

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.labelling import codes_of
 from ..evaluation.runs import Run
-from ..models.prediction import PROBABILITIES
+from ..inference.prediction import PROBABILITIES
 from ..words import LABELS
 
 ORDERS = {

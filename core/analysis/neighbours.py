@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ..data.dataset import Dataset
 from ..data.posts import Post
-from ..models.batch import Batch
-from ..models.features import View, encode_posts
-from ..models.predictor import Predictor
+from ..encoders.features import View, encode_posts
+from ..inference.predictor import Predictor
+from ..methods.base.batch import Batch
 from ..progress import Progress, silent
 
 

@@ -11,12 +11,12 @@ from PIL import Image, ImageStat
 
 from ..data.posts import Post
 from ..data.texts import as_displayed
-from ..models.prediction import PROBABILITIES
+from ..inference.prediction import PROBABILITIES
 from ..progress import Progress, silent
 from ..words import LABELS
 
 if TYPE_CHECKING:
-    from ..models.predictor import Predictor
+    from ..inference.predictor import Predictor
 
 GRID = 4
 MOST_PIECES = 40  # a longer text is hidden a few words at a time

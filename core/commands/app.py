@@ -7,8 +7,8 @@ import sys
 from argparse import Namespace
 
 from ..errors import DubioError
-from ..models.catalog import DEFAULT, SHIPPED, model_folder, read_card
-from ..storage import ROOT, data_home
+from ..inference.catalog import DEFAULT, SHIPPED, model_folder, read_card
+from ..storage.paths import ROOT, data_home
 from ..workspace.launch import Launch
 
 LOOPBACK = "127.0.0.1"

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from ..encoders.cache import FeatureCache
 from ..limits import size
-from ..models.cache import FeatureCache
 
 
 def run(options: Namespace) -> int:

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from ..models.catalog import DEFAULT
-from ..storage import require_free
+from ..inference.catalog import DEFAULT
+from ..storage.atomic import require_free
 from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
 
 
@@ -11,7 +11,7 @@ def run(options: Namespace) -> int:
     require_free(options.out)
     dataset = selected(read_data(options), options)
 
-    from ..models.saved import Model
+    from ..inference.saved import Model
     from ..training.trainer import recalibrate
 
     with terminal_progress() as progress:

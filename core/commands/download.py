@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from ..models.catalog import DEFAULT
-from ..models.encoders import get_encoder
-from ..models.saved import Model
+from ..encoders.registry import get_encoder
+from ..inference.catalog import DEFAULT
+from ..inference.saved import Model
 from .common import terminal_progress
 
 
@@ -13,6 +13,6 @@ def run(options: Namespace) -> int:
         encoder = get_encoder(view.encoder)
         with terminal_progress() as progress:
             encoder.network(progress)
-        print(f"{encoder.checkpoint.repo} is in {encoder.checkpoint.folder()}")
+        print(f"{encoder.pretrained.repo} is in {encoder.pretrained.folder()}")
     print("dubio now works offline.")
     return 0

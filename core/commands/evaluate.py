@@ -9,8 +9,8 @@ from ..errors import DubioError
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.metrics import decimal, percent
 from ..evaluation.runs import RunStore
-from ..models.catalog import DEFAULT, read_card
-from ..storage import data_home
+from ..inference.catalog import DEFAULT, read_card
+from ..storage.paths import data_home
 from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
 
 

@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from ..models.methods import all_methods
+from ..methods.registry import all_methods
 
 
 def run(options: Namespace) -> int:

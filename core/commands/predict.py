@@ -8,19 +8,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..bulk.cluster import answer_on_ray, require_ray
-from ..bulk.pieces import PIECE, Answered, Pieces, Unfinished
 from ..data.dataset import Dataset, posts_of
 from ..data.exports import WRITERS, require_excel_fit, writer_for
 from ..data.files import Folder
 from ..data.posts import Picture, Post
 from ..data.texts import whole
+from ..encoders.precision import precision_setting
 from ..errors import DubioError
-from ..models.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
-from ..models.precision import precision_setting
-from ..models.prediction import Prediction, predictions_in, with_content
+from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
+from ..inference.cluster import answer_on_ray, require_ray
+from ..inference.pieces import PIECE, Answered, Pieces, Unfinished
+from ..inference.prediction import Prediction, predictions_in, with_content
 from ..progress import Progress, part_of
-from ..storage import writing
+from ..storage.atomic import writing
 from ..words import SPOKEN
 from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, terminal_progress
 
@@ -45,7 +45,7 @@ def _one(options: Namespace) -> int:
         post.image.open()
     _check_output(options, [options.image])
 
-    from ..models.predictor import Predictor  # torch is slow to import, and refusals should be quick
+    from ..inference.predictor import Predictor  # torch is slow to import, and refusals should be quick
 
     predictor = Predictor.load(options.model)
     with terminal_progress() as progress:
@@ -106,7 +106,7 @@ def _answer(options: Namespace, pieces: Pieces, progress: Progress, numbers: Seq
         yield from answer_on_ray(options.ray, model, pieces, numbers)
         return
 
-    from ..models.predictor import Predictor
+    from ..inference.predictor import Predictor
 
     predictor, dataset = Predictor.load(options.model), pieces.dataset
     for number in numbers:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ..errors import DubioError
-from ..storage import require_free
+from ..storage.atomic import require_free
 from .common import read_data, report_failures, say, terminal_progress
 
 

@@ -6,8 +6,8 @@ from argparse import Namespace
 from ..data.splits import read_splits, with_split_texts
 from ..errors import DubioError
 from ..evaluation.metrics import percent
-from ..models.settings import Settings
-from ..storage import require_free
+from ..methods.base.settings import Settings
+from ..storage.atomic import require_free
 from ..training.checkpoints import Checkpoint
 from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
 
@@ -43,14 +43,14 @@ def run(options: Namespace) -> int:
 def _checkpoint(options: Namespace) -> Checkpoint:
     """Without --resume, training starts again, unless that would throw away hours of fine-tuning."""
     checkpoint = Checkpoint.beside(options.out)
-    standing = checkpoint.standing()
+    trainer_state = checkpoint.trainer_state()
     if options.resume:
         say(
-            f"Going on after {standing.updates:,} update(s)."
-            if standing
+            f"Going on after {trainer_state.updates:,} update(s)."
+            if trainer_state
             else "There is no checkpoint yet, so training starts."
         )
-    elif standing and standing.identity["settings"]["fine_tune"]:
+    elif trainer_state and trainer_state.identity["settings"]["fine_tune"]:
         raise DubioError(
             f"{checkpoint.path} holds stopped fine-tuning. Add --resume to go on, or delete it to start again."
         )

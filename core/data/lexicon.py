@@ -3,7 +3,7 @@
 import csv
 from functools import cache
 
-from ..storage import ASSETS
+from ..storage.paths import ASSETS
 
 
 @cache

@@ -12,12 +12,15 @@ from ..errors import DubioError
 from ..limits import TABLE_BYTES
 from .columns import Layout
 from .dataset import Dataset
+from .duplicates import Groups, joined, picture_groups, text_groups
 from .files import read_file
+from .fingerprints import Prints
 from .reading import read_ids
 from .tables import READERS, read_table
 
 PARTS = ("train", "dev", "test")
 OTHER_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
+FEWEST_POSTS = 10  # that a model can be trained or calibrated on
 
 
 def _records_in(path: Path) -> tuple[list[str], list[str]]:
@@ -63,7 +66,7 @@ def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
     return dataset.frame["id"].map(part_of).fillna("").astype(str)
 
 
-def deal(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -> NDArray[np.int64]:
+def group_split(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -> NDArray[np.int64]:
     """The part of each post. Whole groups go, in seeded order, to the part that is furthest below its share."""
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     wanted = [share / sum(shares) * len(groups) for share in shares]
@@ -77,3 +80,22 @@ def deal(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -> NDArr
         part_of_group[index] = part
         filled[part] += size
     return part_of_group[group]
+
+
+def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
+    """Posts that share a text or a picture, nearly or exactly.
+
+    A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case
+    only a shared text counts, or failing that only the same text with the same picture.
+    """
+    texts = text_groups(dataset.frame["text"].tolist())
+    for groups in (joined(texts, picture_groups(prints[:, 1])), texts):
+        sizes = np.unique(groups, return_counts=True)[1]
+        if len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2:
+            return groups
+    return np.unique(prints, axis=0, return_inverse=True)[1].ravel()
+
+
+def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> "pd.Series[str]":
+    """A seeded split that keeps duplicates on one side."""
+    return pd.Series(np.array(PARTS)[group_split(duplicate_groups(dataset, prints), shares, seed)], dataset.frame.index)

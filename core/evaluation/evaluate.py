@@ -7,8 +7,8 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.noise import Noise
-from ..models.catalog import ModelName, model_digest, model_title
-from ..models.precision import precision_setting
+from ..encoders.precision import precision_setting
+from ..inference.catalog import ModelName, model_digest, model_title
 from ..progress import Progress, silent
 from .runs import Run, RunStore
 
@@ -32,7 +32,7 @@ class Evaluation:
         }
 
     def run(self, dataset: Dataset, progress: Progress = silent) -> Run:
-        from ..models.predictor import Predictor
+        from ..inference.predictor import Predictor
 
         dataset.require_content()
         predictor, posts, keys = Predictor.load(self.model), dataset.posts(), dataset.frame.index

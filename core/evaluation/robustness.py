@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.noise import EPSILONS, STRONGEST, Noise, with_picture_damage, with_text_damage
 from ..data.posts import Post
-from ..models.catalog import ModelName
+from ..inference.catalog import ModelName
 from ..progress import Progress, silent
 from .evaluate import Evaluation
 from .runs import RunStore
@@ -18,7 +18,7 @@ SCORES = ("posts", "accuracy", "uce", "risk_uce", "error_auroc")
 
 
 @dataclass(frozen=True)
-class NoiseStudy:
+class NoiseSweep:
     """Models under one kind of noise, at several strengths and seeds."""
 
     models: tuple[ModelName, ...]

@@ -12,10 +12,10 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.labelling import codes_of
-from ..models.prediction import COLUMNS, PROBABILITIES
+from ..inference.prediction import COLUMNS, PROBABILITIES
+from ..storage.parquet import load_table, reading, save_table
 from ..words import CONSISTENCIES, LABELS
 from . import metrics
-from .tables import read_table, reading, write_table
 
 TRUTH = {"label": "true_label", "text_label": "true_text_label", "image_label": "true_image_label"}
 _TYPES = COLUMNS | dict.fromkeys(TRUTH.values(), COLUMNS["label"])
@@ -79,11 +79,11 @@ class Run:
         }
 
     def save(self, path: Path) -> None:
-        write_table("run", path, self.table.rename_axis("key").reset_index(), self.settings)
+        save_table("run", path, self.table.rename_axis("key").reset_index(), self.settings)
 
     @classmethod
     def load(cls, path: Path) -> "Run":
-        table, settings = read_table("run", path)
+        table, settings = load_table("run", path)
         with reading("run", path):
             return cls(table.set_index("key").astype(_TYPES), settings)
 

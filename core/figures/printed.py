@@ -1,5 +1,6 @@
 """A chart as a print-quality file."""
 
+import base64
 import io
 import textwrap
 from collections.abc import Sequence
@@ -86,3 +87,8 @@ def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: st
 def _saved(figure: Figure, file_format: str) -> bytes:
     figure.savefig(buffer := io.BytesIO(), format=file_format, dpi=300, bbox_inches="tight")
     return buffer.getvalue()
+
+
+def data_uri(data: bytes, kind: str) -> str:
+    """A picture of the MIME subtype `kind` as a URI, for HTML that needs no other file."""
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

@@ -15,13 +15,12 @@ from ..figures.calibration import spread_chart
 from ..figures.colours import CONSISTENCY_COLOURS
 from ..figures.counts import share_bars
 from ..figures.method import CASES
-from ..figures.printed import cases_to_file, to_file
-from ..figures.report import inline
+from ..figures.printed import cases_to_file, data_uri, to_file
 from ..figures.simplex import simplex_chart
-from ..storage import write_file
-from . import published, tables
+from ..storage.atomic import write_file
+from . import paper_tables, published
 from .results import NOISES, Results
-from .sets import Set
+from .sets import PaperSet
 
 REPORT = "report.html"
 SHOWN_CASES = 3
@@ -72,32 +71,32 @@ class _Part:
 
     @property
     def source(self) -> str:
-        return inline(self.draw("svg"), "svg+xml") if self.draw else ""
+        return data_uri(self.draw("svg"), "svg+xml") if self.draw else ""
 
 
 def _tables(
     number: str, results: Results, make: Callable[[Results, str, str], pd.DataFrame], sets: Sequence[str] | None = None
 ) -> Iterator[_Part]:
-    for setting in tables.settings_of(results, sets):
+    for setting in paper_tables.settings_of(results, sets):
         if len(table := make(results, *setting)):
-            yield _Part(number, tables.title(*setting), table)
+            yield _Part(number, paper_tables.title(*setting), table)
 
 
 def _noise_figures(number: str, results: Results, noise: str) -> Iterator[_Part]:
-    for setting in tables.settings_of(results):
-        scores = tables.noise_scores(results, *setting, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
+    for setting in paper_tables.settings_of(results):
+        scores = paper_tables.noise_scores(results, *setting, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
         if scores["epsilon"].any():
-            title = tables.title(*setting)
+            title = paper_tables.title(*setting)
             yield _Part(number, title, draw=partial(to_file, spread_chart(title, scores, "UCE of u")))
 
 
-def _case_studies(results: Results, sets: Sequence[Set]) -> Iterator[_Part]:
+def _case_studies(results: Results, sets: Sequence[PaperSet]) -> Iterator[_Part]:
     """The first inconsistent posts that HUC mends. The note says how many it spoils."""
     for data in sets:
-        for setting in tables.settings_of(results, [data.name]):
+        for setting in paper_tables.settings_of(results, [data.name]):
             if not all(results.scores(*setting, name) for name in ("ulf-huc", "ulf")):
                 continue
-            mended, spoiled, _ = tables.differences(results, *setting, "ulf-huc", "ulf").values()
+            mended, spoiled, _ = paper_tables.differences(results, *setting, "ulf-huc", "ulf").values()
             frame = data.posts.frame.loc[mended].sort_values("consistency", ascending=False, kind="stable")
             without = results.first_seed(*setting, "ulf")["label"]
             keys, cases = frame.index[:SHOWN_CASES], []
@@ -105,24 +104,26 @@ def _case_studies(results: Results, sets: Sequence[Set]) -> Iterator[_Part]:
                 answers = f"With HUC: {frame.at[key, 'label']!s}. Without: {without[key]}"
                 cases.append((post, f"Label: {data.posts.describe_labels(key)}\n{answers}"))
             note = f"With the first seed, HUC mends {len(mended)} post(s) and spoils {len(spoiled)}."
-            title = tables.title(*setting)
+            title = paper_tables.title(*setting)
             yield _Part("figure 6", title, draw=partial(cases_to_file, title, cases), note=note)
 
 
-def _sections(results: Results, sets: Sequence[Set]) -> dict[str, list[_Part]]:
+def _sections(results: Results, sets: Sequence[PaperSet]) -> dict[str, list[_Part]]:
     labels = {each.name: Polarity.of(each.whole.consistent() if each.name == "small" else each.whole) for each in sets}
     shares = {published.TITLES[name]: own.consistency for name, own in labels.items() if any(own.consistency.values())}
     bars = share_bars("Consistent and inconsistent posts", shares, CONSISTENCY_COLOURS)
     stated = ", ".join(f"{share}% of {published.TITLES[name]}" for name, share in published.INCONSISTENT.items())
     sections = {
-        "Claims": _tables("claims", results, tables.claims_table),
+        "Claims": _tables("claims", results, paper_tables.claims_table),
         "Table 1: posts by label": [
-            _Part("table 1", "Posts", tables.counts_table({name: own.labels for name, own in labels.items()}))
+            _Part("table 1", "Posts", paper_tables.counts_table({name: own.labels for name, own in labels.items()}))
         ],
-        "Table 2: Single and Multiple": _tables("table 2", results, tables.method_table, ["single", "multiple", "own"]),
-        "Table 3: Single-Small": _tables("table 3", results, tables.method_table, ["small"]),
-        "Table 4: ablation": _tables("table 4", results, tables.ablation_table),
-        "Table 5: UCE under noise": _tables("table 5", results, tables.noise_table),
+        "Table 2: Single and Multiple": _tables(
+            "table 2", results, paper_tables.method_table, ["single", "multiple", "own"]
+        ),
+        "Table 3: Single-Small": _tables("table 3", results, paper_tables.method_table, ["small"]),
+        "Table 4: ablation": _tables("table 4", results, paper_tables.ablation_table),
+        "Table 5: UCE under noise": _tables("table 5", results, paper_tables.noise_table),
         "Figure 1: inconsistent labels": [
             _Part("figure 1", "Labels", draw=partial(to_file, bars), note=f"Published as inconsistent: {stated}.")
         ],
@@ -151,7 +152,7 @@ def _latex(table: pd.DataFrame) -> bytes:
     return text.replace("\u00b1", r"$\pm$").replace("\u03b5", r"$\epsilon$").replace("<", "$<$").encode()
 
 
-def write_report(results: Results, sets: Sequence[Set], folder: Path) -> Path:
+def write_report(results: Results, sets: Sequence[PaperSet], folder: Path) -> Path:
     sections = _sections(results, sets)
     for part in (part for parts in sections.values() for part in parts):
         if part.table is not None:

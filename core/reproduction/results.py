@@ -14,8 +14,8 @@ from ..errors import DubioError
 from ..evaluation import intervals
 from ..evaluation.intervals import Estimate
 from ..evaluation.runs import Run
-from ..evaluation.tables import read_about, read_table, write_table
-from ..models.prediction import COLUMNS
+from ..inference.prediction import COLUMNS
+from ..storage.parquet import load_about, load_table, save_table
 
 NOISES = ("gaussian", "salt-pepper")
 CLEAN = ("", 0)
@@ -31,11 +31,11 @@ _TYPES = _ANSWER | dict.fromkeys([*GROUP, "noise", "key"], "category") | {"seed"
 
 def save_answers(path: Path, table: pd.DataFrame, about: dict[str, Any]) -> None:
     """One model's answers to the test posts, under each noise."""
-    write_table("results", path, table.rename_axis("key").reset_index()[["key", "noise", *_ANSWER]], about)
+    save_table("results", path, table.rename_axis("key").reset_index()[["key", "noise", *_ANSWER]], about)
 
 
 def about_file(path: Path) -> dict[str, Any]:
-    return read_about("results", path)
+    return load_about("results", path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Results:
         """All that a study has finished."""
         if not (paths := sorted(folder.glob("answers/*/*/*/*.parquet"))):
             raise DubioError(f"{folder} holds no results. No chosen method can read these posts.")
-        return cls.of(read_table("results", path) for path in paths)
+        return cls.of(load_table("results", path) for path in paths)
 
     @classmethod
     def of_runs(cls, runs: Iterable[Run]) -> "Results":
@@ -78,12 +78,12 @@ class Results:
 
     @classmethod
     def load(cls, path: Path) -> "Results":
-        table, about = read_table("results", path)
+        table, about = load_table("results", path)
         return cls(table.astype(_TYPES), about["entries"])
 
     def save(self, path: Path) -> None:
         doubts = {name: self.answers[name].round(3) for name in ("uncertainty", "risk")}  # these then pack well
-        write_table("results", path, self.answers.assign(**doubts), {"entries": self.entries})
+        save_table("results", path, self.answers.assign(**doubts), {"entries": self.entries})
 
     @cached_property
     def _rows(self) -> dict[Any, Any]:

@@ -11,15 +11,15 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.fingerprints import Prints, fingerprints
-from ..data.splits import read_splits, with_split_texts
+from ..data.splits import random_parts, read_splits, with_split_texts
 from ..errors import DubioError
-from ..training.trainer import random_parts, usable
+from ..training.trainer import usable
 
 SMALL_SHARES = (6, 2, 2)  # those of the published split
 
 
 @dataclass(frozen=True, eq=False)
-class Set:
+class PaperSet:
     """`whole` has the dropped posts too. Without `splits`, the split is seeded."""
 
     name: str
@@ -73,7 +73,7 @@ class Set:
         return read <= self.modalities and bool((self.posts.frame[sorted(read)] != "").any(axis=1).mean() > 0.99)
 
 
-def find_sets(data: Path, splits: Path | None, read: Callable[[Path], Dataset]) -> list[Set]:
+def find_sets(data: Path, splits: Path | None, read: Callable[[Path], Dataset]) -> list[PaperSet]:
     """The sets in `data`: one archive or table, or a folder of MVSA's archives and perhaps their `splits`.
 
     Args:
@@ -98,7 +98,7 @@ def find_sets(data: Path, splits: Path | None, read: Callable[[Path], Dataset]) 
     for name, dataset in found:
         own = splits / name if splits and by_name else splits
         own = own if own and own.is_dir() else None
-        sets.append(Set(name, with_split_texts(dataset, own), own))
+        sets.append(PaperSet(name, with_split_texts(dataset, own), own))
     return sets
 
 

@@ -11,21 +11,21 @@ import numpy as np
 import pandas as pd
 
 from ..data.noise import EPSILONS, Noise
+from ..encoders.features import View
+from ..encoders.precision import asked_precision
+from ..encoders.registry import release_tuned
 from ..errors import DubioError
-from ..models.answering import answer_table
-from ..models.encoders import release_tuned
-from ..models.features import View
-from ..models.method import Method
-from ..models.methods import all_methods, get_method
-from ..models.precision import asked_precision
-from ..models.saved import Model
+from ..inference.answering import answer_table
+from ..inference.saved import Model
+from ..methods.base.method import Method
+from ..methods.registry import all_methods, get_method
 from ..progress import Progress
 from ..training.checkpoints import Checkpoint
 from ..training.examples import Examples, encode_examples
 from ..training.recipe import Recipe
 from ..training.trainer import train_on
 from .results import CLEAN, NOISES, POST_LABELS, about_file, save_answers
-from .sets import Set
+from .sets import PaperSet
 
 RATE_FACTORS = (1, 1 / 3, 3, 1 / 10, 10)  # the trials, as multiples of a method's own learning rate
 DEEP_SEEDS = 3
@@ -57,7 +57,7 @@ class Study:
     preset: str | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
 
-    def recipes(self, data: Set) -> Iterator[tuple[str, Recipe]]:
+    def recipes(self, data: PaperSet) -> Iterator[tuple[str, Recipe]]:
         """Each entry's name and recipe, with those that read the same views next to each other."""
         chosen = [get_method(name) for name in self.methods] or list(all_methods().values())
         labels_differ = (data.posts.frame["consistency"] == "inconsistent").any()
@@ -74,7 +74,7 @@ class Study:
                 if method.name in ("ulf-huc", "huc") and labels_differ and not self.preset:
                     yield method.name + POST_LABELS, replace(recipe, changes={**self.changes, "own_labels": False})
 
-    def run(self, data: Set, progress: Progress) -> dict[str, str]:
+    def run(self, data: PaperSet, progress: Progress) -> dict[str, str]:
         """Do what is not done yet, and return why any post could not be read."""
         bench, recipes = _Bench(self, data, progress), list(self.recipes(data))
         for number, (entry, recipe) in enumerate(recipes):
@@ -86,7 +86,7 @@ class Study:
 class _Bench:
     """One set's posts, with the features of the latest views kept in memory."""
 
-    def __init__(self, study: Study, data: Set, progress: Progress) -> None:
+    def __init__(self, study: Study, data: PaperSet, progress: Progress) -> None:
         self.study, self.data, self.failures = study, data, dict[str, str]()
         self.progress: Progress = lambda stage, *counts: None if stage == "Training" else progress(stage, *counts)
         self.slow_progress = progress

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from safetensors import SafetensorError, safe_open
 
 from ..errors import DubioError
-from ..storage import dump_record, parse_record, write_file
+from ..storage.atomic import write_file
+from ..storage.records import dump_record, parse_record
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -16,7 +17,7 @@ Curve = list[dict[str, float | None]]
 
 
 @dataclass
-class Standing:
+class TrainerState:
     """
     Attributes:
         identity: The recipe and the posts. Only the same ones may resume.
@@ -45,10 +46,10 @@ class Checkpoint:
     def beside(cls, folder: Path) -> "Checkpoint":
         return cls(folder.resolve().with_name(f"{folder.resolve().name}.checkpoint"))
 
-    def standing(self) -> Standing | None:
+    def trainer_state(self) -> TrainerState | None:
         try:
             with safe_open(self.path, "numpy") as file:
-                return Standing(**parse_record("checkpoint", file.metadata()["dubio"].encode(), self.path))
+                return TrainerState(**parse_record("checkpoint", file.metadata()["dubio"].encode(), self.path))
         except FileNotFoundError:
             return None
         except (SafetensorError, OSError, KeyError, TypeError) as error:
@@ -59,11 +60,11 @@ class Checkpoint:
             names = [name for name in file.keys() if name.startswith(f"{group}/")]  # noqa: SIM118
             return {name.removeprefix(f"{group}/"): file.get_tensor(name).clone() for name in names}
 
-    def save(self, standing: Standing, groups: dict[str, dict[str, "Tensor"]]) -> None:
+    def save(self, trainer_state: TrainerState, groups: dict[str, dict[str, "Tensor"]]) -> None:
         from safetensors.torch import save
 
         tensors = {f"{group}/{name}": value for group, own in groups.items() for name, value in own.items()}
-        write_file(self.path, save(tensors, {"dubio": dump_record("checkpoint", asdict(standing)).decode()}))
+        write_file(self.path, save(tensors, {"dubio": dump_record("checkpoint", asdict(trainer_state)).decode()}))
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)

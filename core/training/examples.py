@@ -11,9 +11,9 @@ from ..data.dataset import Dataset
 from ..data.labelling import codes_of
 from ..data.noise import PICTURE_DAMAGE, STRONGEST, Noise, generator, with_picture_damage, with_text_damage
 from ..data.posts import Post
-from ..models.batch import Batch
-from ..models.cache import FeatureCache
-from ..models.features import View, encode_posts
+from ..encoders.cache import FeatureCache
+from ..encoders.features import View, encode_posts
+from ..methods.base.batch import Batch
 from ..progress import Progress
 from ..words import MODALITIES, NONE
 

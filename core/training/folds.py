@@ -7,16 +7,16 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.fingerprints import fingerprints
-from ..data.splits import deal
+from ..data.splits import duplicate_groups, group_split
+from ..encoders.precision import precision_setting
+from ..encoders.registry import release_tuned
 from ..errors import DubioError
 from ..evaluation.runs import Run
-from ..models.encoders import release_tuned
-from ..models.precision import precision_setting
-from ..models.predictor import Predictor
+from ..inference.predictor import Predictor
 from ..progress import Progress, part_of, silent
 from .examples import encode_examples
 from .recipe import Recipe
-from .trainer import duplicate_groups, train_on, usable
+from .trainer import train_on, usable
 
 
 def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progress = silent) -> Run:
@@ -28,11 +28,11 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     if not 2 <= folds <= len(np.unique(groups)):
         raise DubioError(f"The folds must number from 2 to {len(np.unique(groups)):,}, the count of distinct posts.")
     examples = encode_examples(labelled, recipe.views, copies, keys, progress)
-    fold_of, tables = deal(groups, [1] * folds, recipe.seed), []
+    fold_of, tables = group_split(groups, [1] * folds, recipe.seed), []
     for fold in range(folds):
         report = part_of(progress, "Training folds (%)", 100 * fold // folds, 100 // folds, 100, "Training")
         rest = fold_of != fold
-        is_dev = deal(groups[rest], (8, 1), recipe.seed) == 1
+        is_dev = group_split(groups[rest], (8, 1), recipe.seed) == 1
         model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
         release_tuned(view.encoder for view in model.method.views.values())

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from ..data.posts import Post
-from ..models.batch import Batch, gathered
-from ..models.encoders import get_encoder, with_weights
-from ..models.features import item_of, opened
-from ..models.method import Method, Step
+from ..encoders.features import item_of, opened
+from ..encoders.registry import get_encoder, with_weights
+from ..methods.base.batch import Batch, gathered
+from ..methods.base.method import Method, Step
 
 
 class Learner(nn.Module):

@@ -14,14 +14,14 @@ from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from ..data.noise import generator
+from ..encoders.hardware import best_hardware
 from ..errors import DubioError
 from ..evaluation.metrics import uce
-from ..models.answering import answers
-from ..models.batch import Batch
-from ..models.hardware import best_hardware
-from ..models.method import Method, Step
+from ..inference.answering import answers
+from ..methods.base.batch import Batch
+from ..methods.base.method import Method, Step
 from ..progress import Progress, silent
-from .checkpoints import Checkpoint, Standing
+from .checkpoints import Checkpoint, TrainerState
 from .examples import Examples, with_post_labels
 from .learner import Learner, contiguous
 from .recipe import Recipe
@@ -32,7 +32,7 @@ SAVING_SHARE = 0.02  # of the time, for checkpoints within an epoch
 
 def fit(
     recipe: Recipe, train: Examples, dev: Examples, progress: Progress = silent, checkpoint: Checkpoint | None = None
-) -> tuple[Method, Standing]:
+) -> tuple[Method, TrainerState]:
     """Train a method, and return it with the record of its training.
 
     Every random draw depends only on the seed and the update's number, so training that goes on from `checkpoint`
@@ -92,31 +92,37 @@ class _Training:
         wanted = max(FEWEST_BATCHES, math.ceil(len(train) / self.settings.batch_size))
         self.batches = max(1, min(wanted, len(train) // accelerator.num_processes))
         self.per_epoch = math.ceil(self.batches / self.settings.accumulation)
-        self.standing = Standing(_identity(recipe, [train, dev] if checkpoint else [], accelerator.num_processes))
+        self.trainer_state = TrainerState(
+            _identity(recipe, [train, dev] if checkpoint else [], accelerator.num_processes)
+        )
         self.best: dict[str, Tensor] = {}
         self.next_save = 0.0
-        if checkpoint and (saved := checkpoint.standing()):
+        if checkpoint and (saved := checkpoint.trainer_state()):
             self._resume(checkpoint, saved)
 
-    def run(self, progress: Progress) -> tuple[Method, Standing]:
-        standing, patience, total = self.standing, self.settings.patience, self.settings.epochs * self.per_epoch
-        while standing.updates < total:
-            if patience and standing.curve and len(standing.curve) - standing.best_epoch > patience:
+    def run(self, progress: Progress) -> tuple[Method, TrainerState]:
+        trainer_state, patience, total = (
+            self.trainer_state,
+            self.settings.patience,
+            self.settings.epochs * self.per_epoch,
+        )
+        while trainer_state.updates < total:
+            if patience and trainer_state.curve and len(trainer_state.curve) - trainer_state.best_epoch > patience:
                 break
-            step = Step(standing.updates // self.per_epoch, self.settings.epochs)
+            step = Step(trainer_state.updates // self.per_epoch, self.settings.epochs)
             self._update(step, total)
-            if ended := standing.updates % self.per_epoch == 0:
+            if ended := trainer_state.updates % self.per_epoch == 0:
                 self._end_epoch(step)
             if ended or time.monotonic() > self.next_save:
                 self._save()
-            progress("Training", standing.updates, total)
+            progress("Training", trainer_state.updates, total)
         if self.best:
             self.learner.restore(self.best)
         self.accelerator.wait_for_everyone()
-        return self.learner.finished(), standing
+        return self.learner.finished(), trainer_state
 
     def _update(self, step: Step, total: int) -> None:
-        accelerator, number = self.accelerator, self.standing.updates
+        accelerator, number = self.accelerator, self.trainer_state.updates
         order = torch.from_numpy(generator(self.seed, step.epoch).permutation(len(self.train)))
         group = order.tensor_split(self.batches)[number % self.per_epoch * self.settings.accumulation :]
         group = group[: self.settings.accumulation]
@@ -128,32 +134,36 @@ class _Training:
             with nullcontext() if i == len(group) else accelerator.no_sync(self.wrapped):
                 loss = self.wrapped(own, self.train.posts, step)
                 accelerator.backward(loss / len(group))
-            self.standing.epoch_loss += loss.item()
-        if not math.isfinite(self.standing.epoch_loss):
+            self.trainer_state.epoch_loss += loss.item()
+        if not math.isfinite(self.trainer_state.epoch_loss):
             raise DubioError(f"Training diverged in epoch {step.epoch + 1}. Lower the learning rate.")
         share = (1 + math.cos(math.pi * number / total)) / 2 if self.settings.decay else 1
         for parameters, rate in zip(self.optimiser.param_groups, self.rates, strict=True):
             parameters["lr"] = rate * share
         self.optimiser.step()
         self.optimiser.zero_grad()
-        self.standing.updates += 1
+        self.trainer_state.updates += 1
 
     @torch.no_grad()
     def _end_epoch(self, step: Step) -> None:
-        standing, method, dev = self.standing, self.learner.eval().method, self.dev.batch.to(self.accelerator.device)
+        trainer_state, method, dev = (
+            self.trainer_state,
+            self.learner.eval().method,
+            self.dev.batch.to(self.accelerator.device),
+        )
         if self.settings.fine_tune:
             pieces = torch.arange(len(dev)).split(self.settings.batch_size)
             dev = Batch.joined([self.learner.encoded(dev[rows], self.dev.posts) for rows in pieces])
         method.after_epoch(dev, step)
         _, label, uncertainty = answers(method, dev)
         wrong = label != self.dev.batch.labels["post"].numpy()
-        scores = torch.tensor([standing.epoch_loss / self.batches, 1 - wrong.mean(), uce(uncertainty, wrong)])
+        scores = torch.tensor([trainer_state.epoch_loss / self.batches, 1 - wrong.mean(), uce(uncertainty, wrong)])
         shared = self.accelerator.reduce(
             scores.float().to(self.accelerator.device), "mean"
         )  # so that all stop together
-        standing.curve.append(dict(zip(("loss", "dev_accuracy", "dev_uce"), shared.tolist(), strict=True)))
-        standing.epoch_loss = 0.0
-        if self.settings.patience and standing.best_epoch == step.epoch:
+        trainer_state.curve.append(dict(zip(("loss", "dev_accuracy", "dev_uce"), shared.tolist(), strict=True)))
+        trainer_state.epoch_loss = 0.0
+        if self.settings.patience and trainer_state.best_epoch == step.epoch:
             self.best = contiguous(self.learner.tensors())
 
     def _save(self) -> None:
@@ -161,18 +171,18 @@ class _Training:
         if self.checkpoint and self.accelerator.is_main_process:
             states = self.optimiser.state_dict()["state"].items()
             moments = {f"{number}/{name}": value for number, state in states for name, value in state.items()}
-            self.standing.scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
+            self.trainer_state.scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
             groups = {"now": contiguous(self.learner.tensors()), "best": self.best, "optimiser": contiguous(moments)}
-            self.checkpoint.save(self.standing, groups)
+            self.checkpoint.save(self.trainer_state, groups)
         self.next_save = start + (time.monotonic() - start) / SAVING_SHARE
 
-    def _resume(self, checkpoint: Checkpoint, saved: Standing) -> None:
-        if other := [name for name, value in self.standing.identity.items() if saved.identity.get(name) != value]:
+    def _resume(self, checkpoint: Checkpoint, saved: TrainerState) -> None:
+        if other := [name for name, value in self.trainer_state.identity.items() if saved.identity.get(name) != value]:
             raise DubioError(
                 f"The checkpoint {checkpoint.path} was made with other {' and '.join(other)}. "
                 "Give the same data and options as before, or delete it to start again."
             )
-        self.standing, self.best = saved, checkpoint.tensors("best")
+        self.trainer_state, self.best = saved, checkpoint.tensors("best")
         self.learner.restore(checkpoint.tensors("now"))
         states: dict[int, dict[str, Tensor]] = {}
         for key, value in checkpoint.tensors("optimiser").items():

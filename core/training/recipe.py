@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.dataset import Dataset
+from ..encoders.features import View, was_learned
+from ..encoders.registry import ENCODER_PAIRS
 from ..errors import DubioError
-from ..models.encoders import ENCODER_PAIRS
-from ..models.features import View, was_learned
-from ..models.method import Method, Settings
-from ..models.methods import get_method
-from ..models.settings import PRESETS
+from ..methods.base.method import Method, Settings
+from ..methods.base.settings import PRESETS
+from ..methods.registry import get_method
 
 MOST_LEARNED = 0.02  # the share of posts that the adapter may know, as from chance retweets
 

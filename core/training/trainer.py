@@ -1,25 +1,21 @@
 """From labelled posts to a calibrated model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.duplicates import Groups, joined, picture_groups, text_groups
 from ..data.fingerprints import Prints, fingerprints
-from ..data.splits import PARTS, deal
+from ..data.splits import FEWEST_POSTS, PARTS, random_parts
 from ..errors import DubioError
-from ..models.answering import fit_calibrations
-from ..models.saved import Model
+from ..inference.answering import fit_calibrations
+from ..inference.saved import Model
 from ..progress import Progress, silent
 from .checkpoints import Checkpoint
 from .examples import Examples, encode_examples
 from .loop import fit
 from .recipe import Recipe
-
-FEWEST_POSTS = 10
 
 
 def usable(dataset: Dataset) -> Dataset:
@@ -30,20 +26,6 @@ def usable(dataset: Dataset) -> Dataset:
     if len(labelled) < FEWEST_POSTS:
         raise DubioError(f"{dataset.name} has {len(labelled)} labelled post(s), and this needs {FEWEST_POSTS}.")
     return labelled
-
-
-def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
-    """Posts that share a text or a picture, nearly or exactly.
-
-    A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case
-    only a shared text counts, or failing that only the same text with the same picture.
-    """
-    texts = text_groups(dataset.frame["text"].tolist())
-    for groups in (joined(texts, picture_groups(prints[:, 1])), texts):
-        sizes = np.unique(groups, return_counts=True)[1]
-        if len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2:
-            return groups
-    return np.unique(prints, axis=0, return_inverse=True)[1].ravel()
 
 
 def train_on(
@@ -62,18 +44,13 @@ def train_on(
         if not len(part):
             cause = next(iter(examples.failures.values()), "Duplicates stay on one side, so give more distinct posts.")
             raise DubioError(f"The {name} part has no readable labelled post. {cause}")
-    method, standing = fit(recipe, training, held, progress, checkpoint)
+    method, trainer_state = fit(recipe, training, held, progress, checkpoint)
     trained = {modality: int(present[~training.copies].sum()) for modality, present in training.batch.present.items()}
     posts = {"train_posts": int((~training.copies).sum()), "dev_posts": len(held)}
     history = {"data": data, "encoders": recipe.pair, **posts}
-    history |= {"processes": standing.identity["processes"], "epochs": standing.curve}
+    history |= {"processes": trainer_state.identity["processes"], "epochs": trainer_state.curve}
     calibrations = fit_calibrations(method, held.seen_by(method.views, progress))
     return Model(method, calibrations, np.unique(seen, axis=0), recipe.seed, trained, history)
-
-
-def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> "pd.Series[str]":
-    """A seeded split that keeps duplicates on one side."""
-    return pd.Series(np.array(PARTS)[deal(duplicate_groups(dataset, prints), shares, seed)], dataset.frame.index)
 
 
 def train(

@@ -10,7 +10,7 @@ from ..data.posts import Picture
 from ..figures.chart import Chart
 from ..figures.markup import probability_bars
 from ..figures.simplex import simplex_chart
-from ..models.prediction import NOT_SURE, Prediction
+from ..inference.prediction import NOT_SURE, Prediction
 from ..words import SPOKEN
 from .charts import show_chart
 

@@ -10,12 +10,13 @@ from ..data.dataset import Dataset
 from ..data.splits import read_splits
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run, RunStore
-from ..models.catalog import RESEEDED, SHIPPED, model_title
+from ..inference.catalog import model_title
 from ..progress import Progress
-from ..storage import data_home
+from ..storage.paths import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
 from ..workspace.notes import Notebook
+from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from .adding import data_dialog
 from .session import forget, is_visitor, jobs, remembered, scratch, workspace
@@ -140,19 +141,12 @@ def load_run(path: Path) -> Run:
 def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Run] | None:
     """Each model's run on `data`, or None while they are being made."""
 
-    def at_hand(model: str) -> Run | None:
-        if data.source is None and model in (*SHIPPED, RESEEDED):
-            return shipped.held_out_run(model) if data.is_counts else shipped.example_run(model)
-        for evaluation in dict.fromkeys(
-            [Evaluation(model, answer_seen=answer_seen), Evaluation(model, answer_seen=True)]
-        ):
-            if (path := store.path(data.dataset, evaluation.settings())).exists():
-                return load_run(path)
-        return None
-
     store, runs = data.store, []
     for model in models:
-        if (run := at_hand(model)) is None:
+        run = None if data.source else shipped_run(data.name, model)
+        if run is None and (saved := saved_run_path(store, data.dataset, model, answer_seen)):
+            run = load_run(saved)
+        if run is None:
             data.dataset.require_content()
             evaluation = Evaluation(model, answer_seen=answer_seen)
             path = store.path(data.dataset, evaluation.settings())

@@ -12,7 +12,7 @@ from ..data.posts import Post
 from ..data.texts import as_displayed
 from ..errors import DubioError
 from ..evaluation.runs import TRUTH, Run
-from ..models.prediction import Prediction, with_content
+from ..inference.prediction import Prediction, with_content
 from .answer import show_picture
 from .data import Data
 from .shell import in_url, page

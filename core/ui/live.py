@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from ..models.catalog import model_digest
+from ..inference.catalog import model_digest
 from ..progress import Progress
 from .session import jobs, predictor
 from .work import result_of
 
 if TYPE_CHECKING:
-    from ..models.predictor import Predictor
+    from ..inference.predictor import Predictor
 
 
 def _key(model: str) -> tuple[str, str]:
@@ -25,7 +25,7 @@ def ready_predictor(model: str) -> "Predictor | None":
     """The predictor with its encoders loaded, or None while a progress bar shows."""
 
     def load(progress: Progress) -> bool:
-        from ..models.predictor import Predictor
+        from ..inference.predictor import Predictor
 
         progress("Loading PyTorch", 0, 1)
         Predictor.load(model).warm_up(progress)

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import streamlit as st
 
-from ..models.catalog import SHIPPED, model_digest, model_title
-from ..storage import data_home
+from ..inference.catalog import SHIPPED, model_digest, model_title
+from ..storage.paths import data_home
 from ..workspace.jobs import Jobs
 from ..workspace.launch import Launch
 from ..workspace.trainings import Training
 from .shell import in_url, start_with
 
 if TYPE_CHECKING:
-    from ..models.predictor import Predictor
+    from ..inference.predictor import Predictor
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def forget(key: Hashable) -> None:
 
 
 def predictor(model: str) -> "Predictor":
-    from ..models.predictor import Predictor  # torch takes seconds to import, and most views never need it
+    from ..inference.predictor import Predictor  # torch takes seconds to import, and most views never need it
 
     return remembered(("predictor", model_digest(model)), lambda: Predictor.load(model))
 

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec
 import streamlit as st
 
 from ..errors import DubioError
-from ..storage import ASSETS, ROOT
+from ..storage.paths import ASSETS, ROOT
 
 P = ParamSpec("P")
 

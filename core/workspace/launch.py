@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 
-from ..models.catalog import DEFAULT
+from ..inference.catalog import DEFAULT
 
 VARIABLE = "DUBIO_LAUNCH"
 

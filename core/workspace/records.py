@@ -8,7 +8,8 @@ from typing import Any
 from filelock import FileLock
 
 from ..errors import DubioError
-from ..storage import dump_record, read_record, write_file
+from ..storage.atomic import write_file
+from ..storage.records import dump_record, read_record
 
 
 def load(kind: str, path: Path) -> dict[str, Any]:

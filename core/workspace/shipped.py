@@ -10,7 +10,8 @@ from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..evaluation.runs import Run
 from ..reproduction.results import Results
-from ..storage import ASSETS, dump_record, read_record
+from ..storage.paths import ASSETS
+from ..storage.records import dump_record, read_record
 from .sources import EXAMPLE_POSTS
 
 EXAMPLES = ASSETS / "examples"

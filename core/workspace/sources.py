@@ -15,7 +15,7 @@ from ..data.reading import open_table, read_posts
 from ..data.splits import read_splits
 from ..errors import DubioError
 from ..limits import UPLOAD_BYTES
-from ..storage import write_folder
+from ..storage.atomic import write_folder
 from . import records
 
 Upload = tuple[str, bytes]  # a file's name and content

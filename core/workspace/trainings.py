@@ -14,8 +14,10 @@ from filelock import FileLock, Timeout
 
 from ..data.splits import read_splits
 from ..errors import DubioError
-from ..models.catalog import CARD, RESEEDED, SHIPPED, read_card
-from ..storage import ROOT, data_home, dump_record, read_record, write_file, write_folder
+from ..inference.catalog import CARD, RESEEDED, SHIPPED, read_card
+from ..storage.atomic import write_file, write_folder
+from ..storage.paths import ROOT, data_home
+from ..storage.records import dump_record, read_record
 from ..training.checkpoints import Checkpoint, Curve
 from .jobs import Stopped
 from .sources import Source
@@ -88,8 +90,14 @@ class Training:
 
     @property
     def curve(self) -> Curve:
-        standing = Checkpoint.beside(self.model).standing()
-        return list(read_card(self.model)["history"]["epochs"]) if self.finished else standing.curve if standing else []
+        trainer_state = Checkpoint.beside(self.model).trainer_state()
+        return (
+            list(read_card(self.model)["history"]["epochs"])
+            if self.finished
+            else trainer_state.curve
+            if trainer_state
+            else []
+        )
 
     def start(self) -> None:
         """Or go on from the checkpoint."""

@@ -13,10 +13,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from core import Post
 from core.data.fingerprints import text_print
-from core.models.batch import Batch
-from core.models.cache import FeatureCache
-from core.models.encoders.text import Roberta
-from core.models.features import View, encode_posts
+from core.encoders.cache import FeatureCache
+from core.encoders.features import View, encode_posts
+from core.encoders.text import Roberta
+from core.methods.base.batch import Batch
 from core.progress import Progress
 from core.words import LABELS
 

@@ -11,9 +11,9 @@ import pandas as pd
 from core.data.duplicates import text_groups
 from core.data.labelling import vote_counts
 from core.data.noise import STRONGEST, damage_text
+from core.data.ood_samples import ood_text
 from core.data.reading import read_posts
 from core.data.texts import as_prose
-from core.data.voids import void_text
 from core.words import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 
 from ..card.behaviour import suite
@@ -86,5 +86,5 @@ def lessons(data: Path, rng: np.random.Generator) -> list[Lesson]:
     ]
     clean = posts + written
     damaged = [_damaged(clean[row], rng) for row in rng.integers(len(clean), size=DAMAGED)]
-    voids = [Lesson(void_text(number), FLAT, WRITTEN, 1.0) for number in range(VOIDS)]
+    voids = [Lesson(ood_text(number), FLAT, WRITTEN, 1.0) for number in range(VOIDS)]
     return posts + [post for post in posts if post.shares[NEGATIVE]] + written * ROUNDS + damaged + voids

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from core import Predictor, read_posts
-from core.reproduction.sets import Set
+from core.reproduction.sets import PaperSet
 
 from ..doc_tables import fill
 from . import ablation, behaviour, scores
@@ -19,7 +19,7 @@ parser.add_argument("data", type=Path)
 parser.add_argument("tables", nargs="*", metavar="TABLE", help="as the page's comments name them (default: all)")
 options = parser.parse_args()
 whole = read_posts(options.data / "MVSA_Single")
-single, small = (Set(name, whole, options.data / "splits" / name) for name in ("single", "small"))
+single, small = (PaperSet(name, whole, options.data / "splits" / name) for name in ("single", "small"))
 
 
 def _reading() -> pd.DataFrame:

@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 
 from core import Post, Predictor
-from core.data.splits import deal
+from core.data.splits import duplicate_groups, group_split
 from core.evaluation import intervals, metrics
 from core.evidence.fusion import Answer, ulf
 from core.evidence.opinions import Opinion
-from core.models.batch import Batch
-from core.models.methods.dubio import Dubio
+from core.methods.base.batch import Batch
+from core.methods.dubio import Dubio
 from core.progress import silent
-from core.reproduction.sets import Set
-from core.reproduction.tables import p_value, spelled
+from core.reproduction.paper_tables import p_value, spelled
+from core.reproduction.sets import PaperSet
 from core.training.examples import damaged_copy, encode_examples
 from core.training.recipe import Recipe
-from core.training.trainer import duplicate_groups, train_on
+from core.training.trainer import train_on
 
 from ..adapter.lessons import sentences
 
@@ -54,11 +54,11 @@ RECIPES = {
 }
 
 
-def table(single: Set, small: Set) -> pd.DataFrame:
+def table(single: PaperSet, small: PaperSet) -> pd.DataFrame:
     """No column needs a calibrated risk, so no dev posts are set aside."""
     free = ((single.parts != "test") & ~single.parts.index.isin(small.keys("test"))).to_numpy()
     posts, kept_back = single.posts.where(free), sentences()[1]
-    keys, fold_of = posts.frame.index, deal(duplicate_groups(posts, single.prints[free]), [1] * FOLDS, 0)
+    keys, fold_of = posts.frame.index, group_split(duplicate_groups(posts, single.prints[free]), [1] * FOLDS, 0)
     rows: list[dict[str, str]] = []
     whole = None
     for title, recipe in RECIPES.items():

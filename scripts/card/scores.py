@@ -11,14 +11,15 @@ import pandas as pd
 from core import Post, Predictor
 from core.data.labelling import codes_of
 from core.data.noise import EPSILONS, Noise
+from core.data.splits import duplicate_groups
 from core.evaluation import intervals, metrics
 from core.evaluation.runs import Run
+from core.reproduction.paper_tables import spelled
 from core.reproduction.results import NOISES
-from core.reproduction.sets import Set
-from core.reproduction.tables import spelled
+from core.reproduction.sets import PaperSet
 from core.training.folds import cross_validate
 from core.training.recipe import Recipe
-from core.training.trainer import duplicate_groups, train
+from core.training.trainer import train
 from core.words import LABELS, MODALITIES, SPOKEN
 
 ADAPTERS = {"with": "default", "without": "plain"}
@@ -26,13 +27,13 @@ NOISE_SEEDS = {"gaussian": 5, "salt-pepper": 2}
 
 
 @cache
-def trained(data: Set, encoders: str = "default", noise: bool = True) -> Predictor:
+def trained(data: PaperSet, encoders: str = "default", noise: bool = True) -> Predictor:
     return Predictor(
         train(data.posts, Recipe(encoders=encoders, changes={} if noise else {"noisy_copies": 0}), data.parts)[0]
     )
 
 
-def answered(data: Set, predictor: Predictor, keys: pd.Index, posts: list[Post] | None = None) -> pd.DataFrame:
+def answered(data: PaperSet, predictor: Predictor, keys: pd.Index, posts: list[Post] | None = None) -> pd.DataFrame:
     table = predictor.table(posts or data.whole.posts(keys)).set_axis(keys).assign(seen=False)
     return Run.of(data.whole, table, {}).table
 
@@ -56,7 +57,7 @@ def summary(table: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def held_out(single: Set, small: Set) -> pd.DataFrame:
+def held_out(single: PaperSet, small: PaperSet) -> pd.DataFrame:
     rows = []
     for data, (adapter, encoders) in product((single, small), ADAPTERS.items()):
         groups, test = duplicate_groups(data.posts, data.prints), (data.parts == "test").to_numpy()
@@ -66,12 +67,12 @@ def held_out(single: Set, small: Set) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def folds(single: Set) -> pd.DataFrame:
+def folds(single: PaperSet) -> pd.DataFrame:
     runs = {adapter: cross_validate(single.posts, Recipe(encoders=pair), 10) for adapter, pair in ADAPTERS.items()}
     return pd.DataFrame({"Adapter": adapter, **summary(run.table)} for adapter, run in runs.items())
 
 
-def under_noise(small: Set) -> pd.DataFrame:
+def under_noise(small: PaperSet) -> pd.DataFrame:
     rows, keys = [], small.keys("test")
     for kind, epsilon in product(NOISES, EPSILONS[1:]):
         row = {"Noise": f"{kind}, {epsilon}"}
@@ -89,7 +90,7 @@ def under_noise(small: Set) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def alone(single: Set) -> pd.DataFrame:
+def alone(single: PaperSet) -> pd.DataFrame:
     """Each modality of the test posts on its own, against its own label."""
     rows, keys = [], single.keys("test")
     for modality in MODALITIES:
@@ -110,7 +111,7 @@ def alone(single: Set) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def conflicts(single: Set) -> pd.DataFrame:
+def conflicts(single: PaperSet) -> pd.DataFrame:
     """The dropped posts with opposite labels, beside the test posts whose labels agree."""
     frame, rows = single.whole.frame, []
     kinds = {

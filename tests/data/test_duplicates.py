@@ -6,7 +6,7 @@ from core.data.duplicates import joined, picture_groups, text_groups
 from core.data.fingerprints import among, fingerprints, picture_print, text_print
 from core.data.posts import Picture, Post
 from core.data.reading import read_posts
-from core.data.splits import deal, read_splits
+from core.data.splits import group_split, read_splits
 from core.data.texts import as_prose
 from core.errors import DubioError
 from tests.support import as_bytes, texture
@@ -64,10 +64,12 @@ def test_text_prints_never_change():
 
 def test_dealing_keeps_groups_whole_and_shares_close():
     groups = np.concatenate([np.zeros(80, dtype=int), np.random.default_rng(0).integers(1, 700, 920)])
-    parts = deal(groups, (8, 1, 1), seed=3)
+    parts = group_split(groups, (8, 1, 1), seed=3)
     assert all(len(set(parts[groups == group])) == 1 for group in set(groups))
     assert np.bincount(parts).tolist() == pytest.approx([800, 100, 100], abs=6)
-    assert (parts == deal(groups, (8, 1, 1), seed=3)).all() and (parts != deal(groups, (8, 1, 1), seed=4)).any()
+    assert (parts == group_split(groups, (8, 1, 1), seed=3)).all() and (
+        parts != group_split(groups, (8, 1, 1), seed=4)
+    ).any()
 
 
 @pytest.mark.parametrize(

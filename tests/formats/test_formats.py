@@ -6,7 +6,7 @@ import numpy as np
 
 from core import Layout, Predictor, read_posts
 from core.evaluation.runs import Run
-from core.models.catalog import model_digest
+from core.inference.catalog import model_digest
 from core.reproduction.results import Results
 from core.training.checkpoints import Checkpoint
 from core.workspace.notes import Note, Notebook
@@ -37,5 +37,5 @@ def test_a_version_2_model_its_checkpoint_and_a_studys_results(tiny, tmp_path):
     live = Predictor.load(VERSION_2 / "model").table(read_posts(make_posts(tmp_path, 28)).posts())
     np.testing.assert_allclose(live["risk"], Run.load(VERSION_2 / "run.parquet").table["risk"], atol=0.01)
     checkpoint = Checkpoint.beside(VERSION_2 / "model")
-    assert len(checkpoint.standing().curve) == 20 and "method.log_pair_odds" in checkpoint.tensors("now")
+    assert len(checkpoint.trainer_state().curve) == 20 and "method.log_pair_odds" in checkpoint.tensors("now")
     assert Results.load(VERSION_2 / "results.parquet").scores("own", "own", "model")["accuracy"].value > 0.5

@@ -11,7 +11,7 @@ from core.data.noise import Noise
 from core.evaluation import intervals, metrics
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import Run
-from core.reproduction import study, tables
+from core.reproduction import paper_tables, study
 from core.reproduction.results import FILE, Results
 from tests.support import make_archive
 
@@ -27,7 +27,7 @@ def test_all_three_sets_become_one_report(tiny, tmp_path, dubio):
     result = dubio("reproduce", tmp_path / "data", "--out", out, *chosen, *QUICK)
     assert (result.status, result.err) == (0, "")
     results = Results.load(out / FILE)
-    assert tables.settings_of(results) == [("single", "paper"), ("multiple", "paper"), ("small", "paper")]
+    assert paper_tables.settings_of(results) == [("single", "paper"), ("multiple", "paper"), ("small", "paper")]
     assert set(results.noises("multiple", "paper")["gaussian"]) == {
         "ulf-huc",
         "ulf-huc (post labels)",
@@ -111,9 +111,9 @@ def test_a_claim_is_contradicted_as_plainly_as_it_holds():
         return table, {"set": "single", "encoders": "paper", "method": method, "seed": 0, "caveat": ""}
 
     results = Results.of([answers("ulf-huc", 40), answers("late-fusion", 10), answers("huc", 80), answers("qmf", 41)])
-    verdicts = tables.claims_table(results, "single", "paper")["Verdict"].tolist()
+    verdicts = paper_tables.claims_table(results, "single", "paper")["Verdict"].tolist()
     assert verdicts == ["holds", "contradicted", "unclear"]
-    assert [len(keys) for keys in tables.differences(results, "single", "paper", "ulf-huc", "huc").values()] == [
+    assert [len(keys) for keys in paper_tables.differences(results, "single", "paper", "ulf-huc", "huc").values()] == [
         40,
         0,
         0,
@@ -123,7 +123,7 @@ def test_a_claim_is_contradicted_as_plainly_as_it_holds():
 def test_a_saved_run_at_a_fractional_strength_is_compared(model, table):
     runs = [Evaluation(model, Noise("gaussian", epsilon, 0), True).run(read_posts(table)) for epsilon in (0, 2.5)]
     results = Results.of_runs(Run(run.table.assign(seen=False), run.settings) for run in runs)
-    scores = tables.noise_scores(results, "own", "own", [runs[0].title], "gaussian", "accuracy")
+    scores = paper_tables.noise_scores(results, "own", "own", [runs[0].title], "gaussian", "accuracy")
     assert scores["epsilon"].tolist() == [0, 2.5]
 
 

@@ -12,8 +12,8 @@ import safetensors.torch
 import torch
 
 from core import DubioError, Predictor, read_posts
-from core.models import encoders
-from core.models.settings import Settings
+from core.encoders import registry
+from core.methods.base.settings import Settings
 from core.training import loop
 from core.training.checkpoints import Checkpoint
 from core.training.recipe import Recipe
@@ -45,7 +45,7 @@ def test_training_that_stops_twice_ends_with_the_same_files(table, tmp_path, mon
     for update in (3, 8):  # within an epoch, and at the end of one
         with pytest.raises(KeyboardInterrupt):
             train(dataset, recipe, None, stop_at(update), checkpoint)
-        assert checkpoint.standing().updates == update
+        assert checkpoint.trainer_state().updates == update
     train(dataset, recipe, None, stop_at(1), checkpoint)[0].save(tmp_path / "resumed")
     assert files_of(tmp_path / "resumed") == files_of(tmp_path / "straight")
 
@@ -79,9 +79,9 @@ def test_the_preset_is_the_papers_recipe_and_trains_the_encoders(table, tmp_path
     for name in ("tiny-text", "tiny-picture"):
         weight = safetensors.torch.load_file(saved / f"{name}.safetensors")["weight"]
         assert not weight.equal(torch.eye(len(weight)))
-        assert encoders.get_encoder(name).network().weight.equal(torch.eye(len(weight)))
+        assert registry.get_encoder(name).network().weight.equal(torch.eye(len(weight)))
     for view in model.method.views.values():
-        del encoders._shared[view.encoder]
+        del registry._shared[view.encoder]
     Predictor(model).cache.clear()
     assert Predictor.load(saved).table(posts).equals(expected)
     (saved / "tiny-text.safetensors").write_bytes(b"other")
@@ -147,8 +147,8 @@ def test_posts_that_the_adapter_learned_count_as_seen_and_train_without_it(table
     posts = read_posts(table).posts()
     adapted = TinyText()
     adapted.learned = lambda: np.array([text_print(post.text) for post in posts[:9]], dtype=np.uint64)
-    monkeypatch.setitem(encoders._shared, "adapted", adapted)
-    monkeypatch.setitem(encoders.ENCODER_PAIRS, "default", {"text": "adapted", "image": "tiny-picture"})
+    monkeypatch.setitem(registry._shared, "adapted", adapted)
+    monkeypatch.setitem(registry.ENCODER_PAIRS, "default", {"text": "adapted", "image": "tiny-picture"})
     assert "adapter has learned from these texts" in dubio("train", table, "--out", tmp_path / "a").err
     assert Predictor.load(tmp_path / "a").model.method.views["text"].encoder == "tiny-text"
     others = train(read_posts(table).where(np.arange(84) >= 20), Recipe())[0]

@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from core import DubioError, Predictor, read_posts
+from core.encoders.features import View
 from core.evidence.fusion import Answer
 from core.evidence.opinions import normalised_entropy
-from core.models.features import View
-from core.models.method import Method, Settings
+from core.methods.base.method import Method, Settings
 from core.training import folds
 from core.training.recipe import Recipe
 from core.training.trainer import train

@@ -5,9 +5,9 @@ import pandas as pd
 
 from core import DubioError, Layout, read_posts
 from core.evaluation.evaluate import Evaluation
-from core.figures.report import notes_report
 from core.workspace.jobs import Jobs
 from core.workspace.notes import Note, Notebook, training_zip
+from core.workspace.report import notes_report
 from core.workspace.sources import Source, Sources
 
 

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
 from ...data.exports import file_bytes, fits_excel
-from ...models.prediction import NOT_SURE, with_content
+from ...inference.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
 from ..gallery import show_gallery
 

@@ -17,7 +17,7 @@ from ...evaluation.runs import Run
 from ...figures.calibration import MEASURES, coverage_chart, quadrant_chart, reliability_chart
 from ...figures.chart import Chart
 from ...figures.counts import CONFUSION_CELLS, confusion_matrix
-from ...models.catalog import SHIPPED
+from ...inference.catalog import SHIPPED
 from ...words import LABELS, RULES
 from ...workspace.sources import SHIPPED_COUNTS
 from ..charts import offer_figures, show_chart
@@ -39,7 +39,7 @@ SLICES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ChosenRuns:
     """The first run is the one whose posts open."""
 
     data: Data
@@ -60,7 +60,7 @@ class Study:
         )
 
 
-def choose_study(data: Data) -> Study | None:
+def choose_runs(data: Data) -> ChosenRuns | None:
     if data.is_counts:
         data = open_data(next(iter(SHIPPED_COUNTS)))
     elif not data.dataset.has_labels or not data.dataset.has_content:
@@ -90,7 +90,7 @@ def choose_study(data: Data) -> Study | None:
     if (made := runs_on(data, [offered[title] for title in titles if title in offered])) is None:
         return None
     by_title = folds | {run.title: run for run in made}
-    study = Study(
+    chosen_runs = ChosenRuns(
         data,
         [by_title[title] for title in titles],
         measure,
@@ -98,15 +98,15 @@ def choose_study(data: Data) -> Study | None:
     )
     show_origin(data, "the models' scores on the test part of MVSA-Single")
     if not data.is_counts:
-        show_left_out(study.runs[0])
-    if not study.answers():
+        show_left_out(chosen_runs.runs[0])
+    if not chosen_runs.answers():
         st.info("No scored post is in this slice. Widen it, or choose data that the model has not seen.")
         return None
-    return study
+    return chosen_runs
 
 
 @section
-def reliability(study: Study) -> None:
+def reliability(chosen_runs: ChosenRuns) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         shown = choose_view([*reversed(SOURCES), "All three"], "diagram")
         bins = st.slider(
@@ -119,14 +119,14 @@ def reliability(study: Study) -> None:
     columns, charts = figure_and_posts() if len(names) == 1 else st.columns(3), {}
     behind: dict[str, tuple[dict[str, Answers], metrics.Floats, int]] = {}
     for column, name in zip(columns, names, strict=False):
-        if not (answers := study.answers(SOURCES[name])):
+        if not (answers := chosen_runs.answers(SOURCES[name])):
             column.info(f"There is no {name.lower()} opinion to judge.")
             continue
         pooled = np.concatenate([own.doubt for own in answers.values()])
         edges = metrics.bin_edges(pooled, bins, equal_mass=binning == "equal mass")
         results = {title: Reliability.of(own, edges) for title, own in answers.items()}
         charts[name] = reliability_chart(
-            f"Reliability: {name.lower()}", results, edges, study.measure, name, picked("bin")
+            f"Reliability: {name.lower()}", results, edges, chosen_runs.measure, name, picked("bin")
         )
         behind |= {f"{name} bin {index + 1}": (answers, edges, index) for index in next(iter(results.values())).bins}
         with column:
@@ -141,11 +141,11 @@ def reliability(study: Study) -> None:
         if choice:
             answers, edges, index = behind[choice]
             chosen = metrics.bin_of(next(iter(answers.values())).doubt, edges) == index
-            study.show_posts(answers, chosen, "bin", across=3 if len(names) == 1 else 4)
+            chosen_runs.show_posts(answers, chosen, "bin", across=3 if len(names) == 1 else 4)
 
 
-def quadrants(study: Study) -> None:
-    answers, (left, right) = study.answers(), figure_and_posts()
+def quadrants(chosen_runs: ChosenRuns) -> None:
+    answers, (left, right) = chosen_runs.answers(), figure_and_posts()
     with right:
         threshold = st.slider("An answer is certain up to", 0.0, 1.0, 0.3, 0.01, **in_url("threshold"))
         split = {title: Quadrants.split(own.doubt, own.wrong, threshold) for title, own in answers.items()}
@@ -157,7 +157,7 @@ def quadrants(study: Study) -> None:
         choice = _clickable(chart, f"**{plain(title)}**", QUADRANTS, "quadrant")
     if choice:
         with right:
-            study.show_posts(answers, first.of == QUADRANTS.index(choice), "quadrant", across=3)
+            chosen_runs.show_posts(answers, first.of == QUADRANTS.index(choice), "quadrant", across=3)
 
 
 def _clickable(chart: Chart, heading: str, cells: Sequence[str], key: str) -> str | None:
@@ -169,8 +169,8 @@ def _clickable(chart: Chart, heading: str, cells: Sequence[str], key: str) -> st
     return choice
 
 
-def coverage(study: Study) -> None:
-    answers = study.answers()
+def coverage(chosen_runs: ChosenRuns) -> None:
+    answers = chosen_runs.answers()
     left, right = st.columns([3, 2], gap="large")
     with right:
         share = st.slider("Answer only the surest", 5, 100, 60, 5, format="%d%%", **in_url("coverage")) / 100
@@ -186,13 +186,13 @@ def coverage(study: Study) -> None:
     if choice:
         first = next(iter(answers.values()))
         order, count = first.doubt.argsort(kind="stable"), first.surest(share)[0]
-        study.show_posts(answers, order[:count] if choice == "answered" else order[count:], "side")
+        chosen_runs.show_posts(answers, order[:count] if choice == "answered" else order[count:], "side")
 
 
-def confusion(study: Study) -> None:
+def confusion(chosen_runs: ChosenRuns) -> None:
     left, right = figure_and_posts()
     name = right.radio("Answers of", list(SOURCES), index=2, horizontal=True, **in_url("head"))
-    if not (answers := study.answers(SOURCES[name])):
+    if not (answers := chosen_runs.answers(SOURCES[name])):
         left.info(f"There is no {name.lower()} opinion to judge.")
         return
     title, first = next(iter(answers.items()))
@@ -205,14 +205,14 @@ def confusion(study: Study) -> None:
     if choice:
         chosen = len(LABELS) * first.truth + first.label == CONFUSION_CELLS.index(choice)
         with right:
-            study.show_posts(answers, chosen, "confused", across=3)
+            chosen_runs.show_posts(answers, chosen, "confused", across=3)
 
 
 def _scores(run: Run, where: dict[str, str]) -> dict[str, Any]:
     return replace(run, table=run.table.loc[Answers.of(run, "fused", "risk", where).keys]).scores()
 
 
-def scores(study: Study) -> None:
+def scores(chosen_runs: ChosenRuns) -> None:
     shares = {
         "accuracy": "accuracy",
         "weighted_f1": "weighted F1",
@@ -229,8 +229,10 @@ def scores(study: Study) -> None:
         "nll": "NLL",
     }
     columns = {}
-    for run in study.runs:
-        own = remembered(("scores", repr(run.settings), repr(study.where)), partial(_scores, run, study.where))
+    for run in chosen_runs.runs:
+        own = remembered(
+            ("scores", repr(run.settings), repr(chosen_runs.where)), partial(_scores, run, chosen_runs.where)
+        )
         columns[run.title] = [
             f"{own['posts']:,}",
             *(percent(own[name]) for name in shares),

@@ -10,7 +10,7 @@ from ...data.posts import Post
 from ...data.texts import as_displayed
 from ...figures.chart import Chart
 from ...figures.markup import highlighted_words, spotlit_picture
-from ...models.catalog import model_digest, model_title
+from ...inference.catalog import model_digest, model_title
 from ...words import MODALITIES, SPOKEN
 from ..answer import show_opinion, show_verdict
 from ..charts import offer_figures
@@ -24,7 +24,7 @@ from ..work import result_of
 from .notes import edit_note
 
 if TYPE_CHECKING:
-    from ...models.predictor import Predictor
+    from ...inference.predictor import Predictor
 
 
 def _choose_key(data: Data) -> str | None:

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from ...analysis.cases import ORDERS, Change, choose_cases, likely_label_errors
-from ...models.catalog import RESEEDED, read_card
+from ...inference.catalog import RESEEDED, read_card
 from ...progress import Progress
 from ...words import CONSISTENCIES, LABELS, RULES
 from ..data import Data, load_run, runs_on

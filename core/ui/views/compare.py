@@ -11,7 +11,7 @@ from ...errors import DubioError
 from ...figures.calibration import spread_chart
 from ...figures.chart import Chart
 from ...figures.comparison import interval_chart, trade_off_chart
-from ...reproduction import published, tables
+from ...reproduction import paper_tables, published
 from ...reproduction.results import FILE, MEASURES, Results
 from ...workspace import shipped
 from ..charts import offer_figures, show_chart
@@ -37,7 +37,9 @@ class Comparison:
     @property
     def methods(self) -> list[str]:
         return [
-            name for name in tables.methods_of(self.results, *self.setting) if self.results.scores(*self.setting, name)
+            name
+            for name in paper_tables.methods_of(self.results, *self.setting)
+            if self.results.scores(*self.setting, name)
         ]
 
 
@@ -50,7 +52,7 @@ def choose_comparison() -> Comparison | None:
     results = shipped.reproduction() if origin == SHIPPED else _study()
     if results is None:
         return None
-    titles = {tables.title(*setting): setting for setting in tables.settings_of(results)}
+    titles = {paper_tables.title(*setting): setting for setting in paper_tables.settings_of(results)}
     chosen = st.selectbox("Set", list(titles), width=380, label_visibility="collapsed", **in_url("set"))
     return Comparison(results, titles[chosen], None, origin == SHIPPED)
 
@@ -122,22 +124,22 @@ def _intervals(comparison: Comparison, names: list[str], key: str) -> None:
 
 
 def methods(comparison: Comparison) -> None:
-    _show_table(tables.method_table(comparison.results, *comparison.setting), "methods")
+    _show_table(paper_tables.method_table(comparison.results, *comparison.setting), "methods")
     with st.columns([3, 2])[0]:
         _intervals(comparison, comparison.methods, "methods")
 
 
 def ablation(comparison: Comparison) -> None:
-    table = tables.ablation_table(comparison.results, *comparison.setting)
+    table = paper_tables.ablation_table(comparison.results, *comparison.setting)
     if len(table) < 2:
-        st.info(f"The ablation needs at least two of {', '.join(tables.ABLATION)}, under those names.")
+        st.info(f"The ablation needs at least two of {', '.join(paper_tables.ABLATION)}, under those names.")
         return
     _show_table(table, "ablation")
     left, right = st.columns([2, 3], gap="large")
     with left:
         _intervals(comparison, table["Method"].tolist(), "ablation")
     with right:
-        if len(claims := tables.claims_table(comparison.results, *comparison.setting)):
+        if len(claims := paper_tables.claims_table(comparison.results, *comparison.setting)):
             _show_table(claims, "claims")
 
 
@@ -167,7 +169,7 @@ def noise(comparison: Comparison) -> None:
             "Methods", kinds[kind], usual or kinds[kind][:4], max_selections=4, width=560, **in_url("methods")
         )
     for column, measure in zip(st.columns(3), ("accuracy", "uce", "risk_uce"), strict=True):
-        scores = tables.noise_scores(comparison.results, *comparison.setting, chosen, kind, measure)
+        scores = paper_tables.noise_scores(comparison.results, *comparison.setting, chosen, kind, measure)
         with column:
             _show_chart(
                 spread_chart(f"{MEASURES[measure]}, {kind}", scores, MEASURES[measure], measure != "accuracy"), measure
@@ -185,7 +187,7 @@ def differences(comparison: Comparison) -> None:
         second = st.selectbox(
             "Against", others, others.index("ulf-huc") if "ulf-huc" in others else 0, width=230, **in_url("second")
         )
-        groups = tables.differences(comparison.results, *comparison.setting, first, second)
+        groups = paper_tables.differences(comparison.results, *comparison.setting, first, second)
         sides = dict(zip(("first", "second", "neither"), groups.items(), strict=True))
         side = st.radio(
             "Where they differ",

@@ -10,9 +10,9 @@ from ...evidence.losses import huc_annealing
 from ...evidence.opinions import Opinion
 from ...figures.markup import probability_bars
 from ...figures.method import CASES, annealing_chart, architecture_chart, huc_chart
-from ...models.explanation import Fusion, explain
-from ...models.prediction import ModalityOpinion, Prediction
-from ...words import LABELS, MODALITIES, RULES, SPOKEN
+from ...inference.explanation import explain
+from ...inference.prediction import ModalityOpinion, Prediction
+from ...words import LABELS, MODALITIES, RULES, SPOKEN, Fusion
 from ..answer import show_opinion
 from ..charts import offer_figures, show_chart
 from ..shell import in_url

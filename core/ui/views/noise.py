@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 from ...data.noise import EPSILONS, MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
 from ...data.posts import Post
 from ...data.texts import as_displayed
-from ...evaluation.robustness import Dials, NoiseStudy
+from ...evaluation.robustness import Dials, NoiseSweep
 from ...figures.calibration import noise_chart, sweep_chart
-from ...models.catalog import model_digest
+from ...inference.catalog import model_digest
 from ...workspace import shipped
 from .. import composer
 from ..answer import answer_columns, show_prediction
@@ -24,7 +24,7 @@ from ..shell import in_url
 from ..work import result_of
 
 if TYPE_CHECKING:
-    from ...models.predictor import Predictor
+    from ...inference.predictor import Predictor
 
 SCORES = {"accuracy": "Accuracy", "uce": "UCE of u", "risk_uce": "UCE of risk"}
 
@@ -120,12 +120,12 @@ def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
         st.info("Choose at least one model.")
         return None
     epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
-    study, store = NoiseStudy(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
-    key = (study, store, data.dataset.digest, *map(model_digest, study.models))
-    if not (jobs().get(key) or study.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
+    sweep, store = NoiseSweep(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
+    key = (sweep, store, data.dataset.digest, *map(model_digest, sweep.models))
+    if not (jobs().get(key) or sweep.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
         st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
         return None
-    return result_of(key, lambda progress: study.scores(data.dataset, store, progress), "Measuring")
+    return result_of(key, lambda progress: sweep.scores(data.dataset, store, progress), "Measuring")
 
 
 def data_set(data: Data, controls: DeltaGenerator) -> None:

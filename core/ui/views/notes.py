@@ -8,7 +8,7 @@ import streamlit as st
 
 from ...errors import DubioError
 from ...evaluation.evaluate import Evaluation
-from ...models.catalog import model_digest
+from ...inference.catalog import model_digest
 from ...words import LABELS
 from ...workspace.notes import Note, corrected, training_zip
 from ..data import Data
@@ -77,7 +77,7 @@ def show(data: Data, model: str) -> None:
     noted = dataset.where(dataset.frame.index.isin(keys))
 
     def report() -> bytes:
-        from ...figures.report import notes_report
+        from ...workspace.report import notes_report
 
         return notes_report(dataset, notes, run)
 

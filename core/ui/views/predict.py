@@ -7,9 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...data.posts import Post
 from ...errors import DubioError
-from ...models.catalog import SHIPPED, read_card
-from ...models.explanation import explain
-from ...models.prediction import Prediction
+from ...inference.catalog import SHIPPED, read_card
+from ...inference.explanation import explain
+from ...inference.prediction import Prediction
 from ...workspace import shipped
 from ..answer import show_prediction
 from ..charts import offer_figures
@@ -18,7 +18,7 @@ from ..live import loaded_predictor, ready_predictor
 from ..shell import plain
 
 if TYPE_CHECKING:
-    from ...models.predictor import Predictor
+    from ...inference.predictor import Predictor
 
 LEGEND = "Colour shows where the true mix of labels probably lies; the dot is its mean. Pale and wide: little evidence."
 

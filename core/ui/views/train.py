@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...evaluation.metrics import percent
 from ...figures.comparison import CURVES, curve_chart
-from ...models.catalog import read_card
-from ...models.settings import RANGES
+from ...inference.catalog import read_card
+from ...methods.base.settings import RANGES
 from ...workspace.trainings import Training
 from ..charts import show_chart
 from ..data import Data
@@ -29,7 +29,7 @@ NUMBERS = {
 
 def _recipe(choices: DeltaGenerator) -> dict[str, Any]:
     with choices, st.spinner("Loading the methods"):
-        from ...models.methods import all_methods
+        from ...methods.registry import all_methods
         from ...training.recipe import Recipe
 
     methods = all_methods()

@@ -1,0 +1,1 @@
+"""Pretrained networks, their downloads and hardware, and the cache of their features."""

@@ -1,0 +1,187 @@
+"""What every encoder does: load once, and turn items into features."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+
+from ..errors import DubioError
+from ..progress import Progress, silent
+from ..storage.paths import ASSETS
+from ..words import Modality
+from .hardware import Hardware, best_hardware
+from .hub import PretrainedWeights
+from .int8 import runtime
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+    from .int8.graph import Graph
+
+Feature = NDArray[np.floating]
+SAMPLES = ASSETS / "examples"
+
+_loading = threading.RLock()  # transformers changes global state while it loads
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """For each item, `pooled` has shape (width,), and `tokens` (its tokens or regions, token_width)."""
+
+    pooled: Sequence[Tensor] | Tensor
+    tokens: Sequence[Tensor] | Tensor
+
+    def of(self, tokens: bool) -> list[Tensor]:
+        return list(self.tokens if tokens else self.pooled)
+
+    def arrays(self, tokens: bool) -> list[Feature]:
+        return [feature.float().cpu().numpy() for feature in self.of(tokens)]
+
+
+class Encoder(ABC):
+    """Weights are loaded on first use, so work on cached features never pays for them.
+
+    Attributes:
+        recipe: The version of the preprocessing. Saved models name it, so new features need a new encoder.
+        cached: False for one that is quicker than the cache.
+        convertible: Whether it has an int8 form, made by `_samples` and `_blueprint`.
+        tuned: The file of fine-tuned weights that replace the pretrained ones, and its checksum.
+    """
+
+    modality: ClassVar[Modality]
+    pretrained: ClassVar[PretrainedWeights]
+    width: ClassVar[int]
+    token_width: ClassVar[int]
+    recipe: ClassVar[int] = 1
+    cached: ClassVar[bool] = True
+    convertible: ClassVar[bool] = False
+
+    def __init__(self, hardware: Hardware | None = None, tuned: tuple[bytes, str] | None = None) -> None:
+        self.hardware = hardware or best_hardware()
+        self.tuned = tuned
+        self._network: nn.Module | None = None
+
+    @property
+    def in_int8(self) -> bool:
+        return self.convertible and self.hardware.int8 and not self.tuned
+
+    @property
+    def runs_on(self) -> str:
+        """Such as "cpu/float32"."""
+        return f"cpu/int8-v{runtime.VERSION}" if self.in_int8 else self.hardware.name
+
+    @property
+    def identity(self) -> str:
+        """Everything that its features depend on."""
+        weights = self.tuned[1] if self.tuned else f"{self.pretrained.repo}@{self.pretrained.revision}"
+        return f"{weights}/{self.recipe}/{self.runs_on}"
+
+    def load(self) -> nn.Module:
+        """A float32 copy of the network on the CPU, which may be trained."""
+        from safetensors.torch import load
+
+        with _loading:
+            folder = self.pretrained.folder()
+            try:
+                network = self._load(folder)
+            except (OSError, SafetensorError) as error:
+                raise self._damaged() from error
+        if self.tuned:
+            network.load_state_dict(load(self.tuned[0]))
+        return network
+
+    def network(self, progress: Progress = silent) -> nn.Module:
+        """The frozen network, made fast for this hardware. It is downloaded and converted first if need be."""
+        if self._network is None:
+            self.pretrained.folder(progress)
+            with _loading:
+                if self._network is None and self.in_int8:
+                    self._network = runtime.converted(self.identity, lambda: self._convert(progress))
+                elif self._network is None:
+                    self._network = self.hardware.prepare(self.load())
+        return self._network
+
+    @torch.no_grad()
+    def _convert(self, progress: Progress) -> "ModelProto":
+        from .int8.graph import Graph, measure_channels
+
+        stage, samples = f"Converting {self.pretrained.repo} to int8 (first start only)", self._samples()
+        progress(stage, 0, len(samples))
+        network = self.load().eval().requires_grad_(False)
+
+        def run_samples() -> None:
+            for done, sample in enumerate(samples, 1):
+                self.run(network, [sample])
+                progress(stage, done, len(samples))
+
+        return self._blueprint(Graph(measure_channels(network, run_samples)), network)
+
+    def _samples(self) -> Sequence[Any]:
+        """Ordinary items, on which the sizes of the network's channels are measured."""
+        raise NotImplementedError
+
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
+        raise NotImplementedError
+
+    def _damaged(self) -> DubioError:
+        download = self.pretrained.folder().parents[1]
+        return DubioError(
+            f"The download of {self.pretrained.repo} is damaged. Delete {download}, then run `dubio download`."
+        )
+
+    def outputs(self, items: Sequence[Any]) -> Outputs:
+        network = self.network()
+        with torch.inference_mode(), self.hardware.precision():
+            return self.run(network, items)
+
+    def encode(self, items: Sequence[Any], tokens: bool = False) -> list[Feature]:
+        return self.outputs(items).arrays(tokens)
+
+    def prior(self) -> Tensor:
+        """What is known before any training post, as a linear map of the pooled feature, with its bias last.
+
+        Shape (4, width + 1). The outputs are a logit for each label, and one for how much of the item is noise.
+        """
+        return torch.zeros(4, self.width + 1)
+
+    def rehearsal(self) -> tuple[Tensor, Tensor]:
+        """Pooled features of items that a head should go on reading rightly, and their labels."""
+        return torch.zeros(0, self.width), torch.zeros(0, dtype=torch.long)
+
+    def phrase_vectors(self, kind: str) -> Tensor:
+        """For the lexicon's phrases of that kind, unit vectors that lie near the pictures they describe."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def _load(self, folder: Path) -> nn.Module: ...
+
+    @abstractmethod
+    def run(self, network: nn.Module, items: Sequence[Any]) -> Outputs:
+        """Pass prepared texts or opened pictures through `network`, with gradients if they are on."""
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
+
+
+def from_transformers(class_name: str, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> nn.Module:
+    """The weights are read, less those with an `unused` prefix. A mapped file would stay in memory beside them."""
+    import transformers
+
+    # Each checkpoint holds parts that dubio does not use, and transformers would list them all.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    with safe_open(folder / "model.safetensors", "pt", backend="pread") as file:
+        weights = {name: file.get_tensor(name) for name in file.offset_keys() if not name.startswith(unused)}
+    kind = getattr(transformers, class_name)
+    config = kind.config_class.from_pretrained(folder)
+    network: nn.Module = kind.from_pretrained(None, config=config, state_dict=weights, **options)
+    return network

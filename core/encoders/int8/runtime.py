@@ -1,0 +1,73 @@
+"""Converted networks: run by ONNX Runtime, and kept beside the downloads that they are made from."""
+
+import ctypes
+import hashlib
+import io
+import logging
+import os
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import torch
+from huggingface_hub import constants
+from torch import Tensor, nn
+
+from ...errors import DubioError
+from ...storage.atomic import write_file
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+VERSION = 2  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
+
+
+class Int8Network(nn.Module):
+    """Takes a batch, and returns its token vectors and its pooled ones. A graph given as bytes stays in memory."""
+
+    def __init__(self, graph: Path | bytes) -> None:
+        super().__init__()
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library starts
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for Windows' own tracing, and for a program that started it earlier
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # or it slows the other encoder
+        self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def forward(self, batch: Tensor) -> tuple[Tensor, Tensor]:
+        tokens, pooled = self.session.run(None, {self.session.get_inputs()[0].name: batch.numpy()})
+        return torch.from_numpy(tokens), torch.from_numpy(pooled)
+
+
+def conversions_home() -> Path:
+    return Path(constants.HF_ASSETS_CACHE) / "dubio"
+
+
+def _checksum(file: io.BufferedIOBase) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def converted(identity: str, convert: Callable[[], "ModelProto"]) -> Int8Network:
+    """`convert` runs only if no whole file of that `identity` is kept. A failure to keep one only costs time.
+
+    A file's name ends in its checksum.
+    """
+    name = _checksum(io.BytesIO(identity.encode()))
+    for path in conversions_home().glob(f"{name}-*.onnx"):
+        with suppress(OSError), path.open("rb") as file:
+            if path.stem == f"{name}-{_checksum(file)}":
+                return Int8Network(path)
+    graph = convert().SerializeToString()  # only now that the float32 network is freed
+    try:
+        write_file(path := conversions_home() / f"{name}-{_checksum(io.BytesIO(graph))}.onnx", graph)
+    except DubioError as error:
+        logging.getLogger("dubio").warning("%s The encoder will be converted again at each start.", error)
+        return Int8Network(graph)
+    del graph
+    if platform.libc_ver()[0] == "glibc":  # whose malloc would keep the float32 network's half a gigabyte
+        ctypes.CDLL(None).malloc_trim(0)
+    return Int8Network(path)

@@ -1,0 +1,209 @@
+"""The text encoders."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import pandas as pd
+import safetensors.torch
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ..data.fingerprints import Prints
+from ..data.texts import as_prose
+from ..storage.paths import ASSETS
+from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
+from .hub import PretrainedWeights
+from .int8.runtime import Int8Network
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+    from .int8.graph import Graph
+
+ADAPTER, REHEARSAL = (ASSETS / "adapter" / f"{name}.safetensors" for name in ("weights", "rehearsal"))
+
+
+class TextEncoder(Encoder):
+    modality = "text"
+    width = token_width = 768
+    most_tokens = 512
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        path = self.pretrained.folder() / "tokenizer.json"
+        try:
+            tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise self._damaged() from error
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # a typed "<pad>" is text like any other
+        return tokenizer
+
+    def prepare(self, text: str) -> str:
+        """What the network reads of a text."""
+        return " ".join(text.split())
+
+    def cuts(self, prepared: str) -> bool:
+        """Whether the network sees only the start of the text."""
+        return len(prepared.encode()) + 2 > self.most_tokens and len(self.tokenizer.encode(prepared)) > self.most_tokens
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        """In tokens."""
+        return [min(self.most_tokens, len(each)) for each in self.tokenizer.encode_batch_fast(list(texts))]
+
+    def token_ids(self, texts: Sequence[str]) -> list[Tensor]:
+        encodings = self.tokenizer.encode_batch(list(texts))
+        return [torch.tensor(each.ids[:-1][: self.most_tokens - 1] + each.ids[-1:]) for each in encodings]
+
+    def learned(self) -> Prints:
+        """The fingerprints of the labelled posts' texts that it has learned from."""
+        return np.empty(0, dtype=np.uint64)
+
+
+class _Transformer(TextEncoder):
+    padding: ClassVar[int]  # its token's id
+
+    def run(self, network: nn.Module, items: Sequence[str]) -> Outputs:
+        ids, padding = self.token_ids(items), self.padding
+        # In int8 and bfloat16, padding would change the rounding enough to tie a text's answer to its batch.
+        apart = isinstance(network, Int8Network) or (self.hardware.dtype == torch.bfloat16 and not network.training)
+        group_of = [len(own) * apart for own in ids]
+        found: dict[int, tuple[Tensor, Tensor]] = {}
+        for group in set(group_of):
+            rows = [row for row, own in enumerate(group_of) if own == group]
+            batch = pad_sequence([ids[row] for row in rows], True, padding).to(device_of(network))
+            for row, states, pooled in zip(rows, *self._states(network, batch, batch != padding), strict=True):
+                found[row] = pooled, states[: len(ids[row])]
+        return Outputs(*zip(*(found[row] for row in range(len(ids))), strict=True))
+
+    @abstractmethod
+    def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The token vectors (batch, tokens, width) and the pooled ones (batch, width)."""
+
+
+class Roberta(_Transformer):
+    """The mean over tokens of hidden states 7 to 11. The twelfth layer serves word prediction, and is dropped."""
+
+    pretrained = PretrainedWeights(
+        "FacebookAI/roberta-base",
+        "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+        ("config.json", "tokenizer.json", "model.safetensors"),
+    )
+    pooled_states = range(7, 12)
+    padding = 1
+    convertible = True
+
+    def prepare(self, text: str) -> str:
+        return as_prose(text)
+
+    def _load(self, folder: Path) -> nn.Module:
+        network = from_transformers("RobertaModel", folder, ("lm_head.",), add_pooling_layer=False)
+        layers = list(network.get_submodule("encoder.layer").children())
+        network.set_submodule("encoder.layer", nn.ModuleList(layers[: self.pooled_states[-1]]))
+        return network
+
+    def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        if isinstance(network, Int8Network):
+            return network.forward(ids)
+        layers = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        states = torch.stack(layers[self.pooled_states[0] :]).float().mean(0)
+        return states, (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    def _samples(self) -> list[str]:
+        return [self.prepare(text) for text in pd.read_csv(SAMPLES / "posts.csv")["text"].dropna()]
+
+    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
+        from .int8.blueprints import roberta
+
+        return roberta(graph, network, self.pooled_states)
+
+
+class AdaptedRoberta(Roberta):
+    """RoBERTa with the shipped low-rank adapter merged into its weights. scripts/adapter makes that file."""
+
+    recipe = 2
+
+    @cached_property
+    def _adapter(self) -> dict[str, Tensor]:
+        return safetensors.torch.load(ADAPTER.read_bytes())
+
+    @cached_property
+    def identity(self) -> str:
+        return f"{super().identity}/{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()}"
+
+    @torch.no_grad()
+    def _load(self, folder: Path) -> nn.Module:
+        network = super()._load(folder)
+        for name, down in self._adapter.items():
+            if (layer := name.removesuffix(".down")) != name:
+                network.get_parameter(f"{layer}.weight").addmm_(self._adapter[f"{layer}.up"].float(), down.float())
+        return network
+
+    def prior(self) -> Tensor:
+        return self._adapter["prior"]
+
+    def rehearsal(self) -> tuple[Tensor, Tensor]:
+        stored = safetensors.torch.load(REHEARSAL.read_bytes())
+        return stored["features"].float(), stored["labels"]
+
+    def learned(self) -> Prints:
+        return self._adapter["learned"].numpy().view(np.uint64)
+
+
+class Bert(_Transformer):
+    """The paper's text encoder: BERT's pooler output, on the text as it is."""
+
+    pretrained = PretrainedWeights(
+        "google-bert/bert-base-uncased",
+        "86b5e0934494bd15c9632b12f734a8a67f723594",
+        ("config.json", "tokenizer.json", "model.safetensors"),
+    )
+    padding = 0
+
+    def _load(self, folder: Path) -> nn.Module:
+        return from_transformers("BertModel", folder)
+
+    def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        output = network(input_ids=ids, attention_mask=mask)
+        return output.last_hidden_state, output.pooler_output
+
+
+class WordPieces(TextEncoder):
+    """The stand-in for GloVe: BERT's table of word pieces, scaled to unit variance. The pooled feature is their sum.
+
+    Each token's vector has one more value at its end, the number of its sentence.
+    """
+
+    pretrained = Bert.pretrained
+    token_width = TextEncoder.width + 1
+    recipe = 3
+    cached = False
+
+    def prepare(self, text: str) -> str:
+        return as_prose(text)
+
+    def _load(self, folder: Path) -> nn.Module:
+        with safetensors.safe_open(folder / "model.safetensors", "pt") as weights:
+            table = weights.get_tensor("bert.embeddings.word_embeddings.weight")
+        centred = table - table.mean(0)
+        words: nn.Module = nn.Embedding.from_pretrained(centred / centred.std())
+        return words
+
+    def run(self, network: nn.Module, items: Sequence[str]) -> Outputs:
+        stops = torch.tensor([self.tokenizer.token_to_id(mark) for mark in ".!?"])
+        pooled, tokens = [], []
+        for ids in self.token_ids(items):
+            ids = ids[1:-1] if len(ids) > 2 else ids[:1]  # a text of no words keeps its start mark
+            stop = torch.isin(ids, stops)
+            starts = torch.cat([torch.zeros(1), stop[:-1] & ~stop[1:]])
+            vectors = network(ids.to(device_of(network)))
+            pooled.append(vectors.sum(0))
+            tokens.append(torch.cat([vectors, starts.cumsum(0)[:, None].to(vectors)], 1))
+        return Outputs(pooled, tokens)

@@ -1,0 +1,113 @@
+"""The one way from posts to predictions, for pages, commands and programs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import pandas as pd
+from PIL import Image
+
+from ..data.posts import Picture, PictureSource, Post
+from ..encoders.cache import FeatureCache
+from ..encoders.features import encode_posts
+from ..encoders.registry import get_encoder
+from ..errors import DubioError
+from ..methods.base.batch import Batch
+from ..progress import Progress, part_of, silent
+from ..words import MODALITIES, SPOKEN
+from .answering import CHUNK, answer_table
+from .catalog import DEFAULT, ModelName
+from .explanation import explain
+from .prediction import COLUMNS, Prediction, predictions_in
+from .saved import Model
+
+
+class Predictor:
+    """A model ready to answer. Threads may share one.
+
+    >>> Predictor.load().predict(text="What a lovely morning!").label  # doctest: +SKIP
+    'positive'
+    """
+
+    def __init__(self, model: Model, cache: FeatureCache | None = None) -> None:
+        self.model = model
+        self.cache = cache or FeatureCache()
+
+    @classmethod
+    def load(cls, model: ModelName = DEFAULT) -> "Predictor":
+        """`model` is a folder, or `dubio`, `ulf-huc` or `ulf`. Encoders are fetched and loaded on first use."""
+        return cls(Model.load(model))
+
+    def predict(self, text: str | None = None, image: PictureSource | None = None) -> Prediction:
+        """Answer one post. `image` is a path, a file's bytes or a Pillow image.
+
+        Raises:
+            DubioError: The post is empty, or cannot be read.
+        """
+        if text is not None and not isinstance(text, str):
+            raise DubioError(f"A text is a string, not {type(text).__name__}.")
+        return self.predict_post(Post("1", text or "", None if image is None else Picture.of(image)))
+
+    def predict_post(self, post: Post, progress: Progress = silent) -> Prediction:
+        """As `predict`, for a post that is already made."""
+        prediction = next(predictions_in(self._chunk([post], progress)))
+        if prediction.error:
+            raise DubioError(prediction.error)
+        return prediction
+
+    def predict_many(self, posts: Iterable[Post]) -> Iterator[Prediction]:
+        """Answer posts in order, as they come. One that cannot be read keeps its place, with an `error`."""
+        posts = iter(posts)
+        while chunk := list(islice(posts, CHUNK)):
+            yield from predictions_in(self._chunk(chunk, silent))
+
+    def table(self, posts: Sequence[Post], progress: Progress = silent) -> pd.DataFrame:
+        """The same answers as a table, one row per post."""
+        tables = []
+        for start in range(0, max(1, len(posts)), CHUNK):
+            chunk = posts[start : start + CHUNK]
+            share = len(chunk) // 8  # of the time goes to the texts
+            report = part_of(progress, "Predicting", start, share, len(posts), "Encoding texts")
+            report = part_of(report, "Predicting", start + share, len(chunk) - share, len(posts), "Encoding pictures")
+            tables.append(self._chunk(chunk, silent if progress is silent else report))
+            progress("Predicting", start + len(chunk), len(posts))
+        return pd.concat(tables, ignore_index=True)
+
+    def explain(self, prediction: Prediction) -> str:
+        """One sentence on the rule that fired and why."""
+        return explain(prediction, self.model.method.fusion)
+
+    def has_seen(self, post: Post) -> bool:
+        """Whether the model was trained or calibrated on a post with this text and this picture."""
+        return bool(self.model.has_seen([post])[0])
+
+    def warm_up(self, progress: Progress = silent) -> None:
+        """Download and load the encoders now, so that the first post does not wait for them."""
+        encoders = [get_encoder(view.encoder) for view in self.model.method.views.values()]
+        for done, encoder in enumerate(encoders):
+            progress("Loading the encoders", done, len(encoders))
+            encoder.network(progress)
+            encoder.encode(["ready"] if encoder.modality == "text" else [Image.new("RGB", (8, 8))])
+
+    def _readable(self, post: Post) -> Post:
+        """Refuse a modality that the model never trained on: its head's answer would be noise."""
+        read = {view.modality for view in self.model.method.views.values()}
+        for modality, present in zip(MODALITIES, (post.has_text, post.image is not None), strict=True):
+            if present and modality in read and not self.model.trained[modality] and not post.error:
+                return replace(
+                    post, error=f"This model was trained without {SPOKEN[modality]}s. Leave the {SPOKEN[modality]} out."
+                )
+        return post
+
+    def _chunk(self, posts: Sequence[Post], progress: Progress) -> pd.DataFrame:
+        views = self.model.method.views
+        encoded = encode_posts([self._readable(post) for post in posts], views, self.cache, progress)
+        errors = [encoded.error(row) for row in range(len(posts))]
+        rows = [i for i, error in enumerate(errors) if error is None]
+        answers = (
+            answer_table(self.model, Batch.collate(encoded, views, rows)).set_axis(rows).reindex(range(len(posts)))
+        )
+        about = {"id": [post.id for post in posts], "truncated": encoded.truncated, "error": errors}
+        return answers.assign(**{name: pd.Series(values, dtype=COLUMNS[name]) for name, values in about.items()})[
+            list(COLUMNS)
+        ]

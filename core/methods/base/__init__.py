@@ -1,0 +1,1 @@
+"""What a method subclasses, and the batches and settings that it is given."""

@@ -1,0 +1,91 @@
+"""The default method: heads that notice noise, and fusion of their beliefs. docs/model-card.md gives the reasons."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, softplus
+
+from ..encoders.features import View
+from ..evidence.fusion import Answer, agreed_opinion, belief_fusion, with_lone_modalities
+from ..evidence.losses import edl_loss, kl_annealing
+from ..evidence.opinions import Opinion
+from ..words import LABELS, MODALITIES
+from .base.batch import Batch
+from .base.method import Method, Settings, Step
+from .layers.guarded_head import GuardedHead, Reading
+from .layers.heads import masked_mean
+
+FUSED_WEIGHT, OOD_WEIGHT = 2.0, 1.0  # beside 1 for each head's label, and 1 for its noise
+UPKEEP_PER_STEP = 96
+SCALAR_PACE = 6  # the few biases, gains and pair weights have far to go, and learn this much faster
+
+
+def _nll(opinion: Opinion, labels: Tensor) -> Tensor:
+    return nll_loss(opinion.probabilities.log(), labels, reduction="none")
+
+
+def _sample(*tensors: Tensor) -> list[Tensor]:
+    rows = torch.randint(len(tensors[0]), (UPKEEP_PER_STEP,), device=tensors[0].device)
+    return [tensor[rows] for tensor in tensors]
+
+
+class Dubio(Method):
+    name = "dubio"
+    summary = "The default: heads that start from the encoders' priors and notice noise, and belief fusion"
+    fused_uncertainty = "u of the two heads' evidence added up, raised by their conflict"
+    fusion = "belief"
+    defaults = Settings(learning_rate=4e-3, weight_decay=15.0, dropout=0.0, noisy_copies=0.2)
+    rehearsal_weight = 0.4
+
+    def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
+        super().__init__(views, settings)
+        self.text, self.image = (GuardedHead(views[name].width, settings.dropout) for name in MODALITIES)
+        # Text and picture labels are not independent, so each pair of them, or of "no idea", gets a learned weight.
+        self.log_pair_odds = nn.Parameter(torch.zeros(len(LABELS) + 1, len(LABELS) + 1))
+
+    def before_training(self, train: Batch) -> None:
+        self.text.prepare(train, "text", self.settings)
+        self.image.prepare(train, "image", self.settings)
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        optimiser = super().optimiser()
+        for group in optimiser.param_groups:
+            group["lr"] *= SCALAR_PACE if any(own is self.log_pair_odds for own in group["params"]) else 1
+        return optimiser
+
+    def _readings(self, batch: Batch) -> tuple[Reading, Reading]:
+        return self.text.read(batch.features["text"]), self.image.read(batch.features["image"])
+
+    def fuse(self, text: Opinion, image: Opinion) -> Answer:
+        return belief_fusion(text, image, self.log_pair_odds.exp())
+
+    def forward(self, batch: Batch) -> Answer:
+        text, image = self._readings(batch)
+        return with_lone_modalities(
+            self.fuse(text.opinion, image.opinion), batch.present["text"], batch.present["image"]
+        )
+
+    def loss(self, batch: Batch, step: Step) -> Tensor:
+        text, image = self._readings(batch)
+        # Posts with opposite labels have no post label, so the fused loss leaves the conflict out.
+        fused = agreed_opinion(text.opinion, image.opinion, self.log_pair_odds.exp())
+        total = FUSED_WEIGHT * masked_mean(_nll(fused, batch.labels["post"]), batch.modalities.all(1))
+        for name, head, reading in zip(MODALITIES, (self.text, self.image), (text, image), strict=True):
+            labels, damage = batch.labels[name].clamp(min=0), batch.damage[name]
+            evidential = (1 - damage) * edl_loss(reading.plain, labels, kl_annealing(step.epoch))
+            own = (_nll(reading.opinion, labels) + evidential) / 2
+            own = own + binary_cross_entropy_with_logits(reading.noise, damage, reduction="none")
+            total = total + masked_mean(own, batch.present[name]) + self._upkeep(head)
+        return total
+
+    def _upkeep(self, head: GuardedHead) -> Tensor | float:
+        """Out-of-distribution samples must read as noise, and the rehearsed items as their labels."""
+        loss: Tensor | float = 0.0
+        if len(head.ood_samples):
+            loss = OOD_WEIGHT * softplus(-head.read(_sample(head.ood_samples)[0]).noise).mean()
+        if len(head.rehearsed):
+            features, labels = _sample(head.rehearsed, head.rehearsed_labels)
+            rehearsed = _nll(head.read(features).plain, labels)
+            loss = loss + self.rehearsal_weight * rehearsed.mean()
+        return loss

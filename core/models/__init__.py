@@ -1,1 +1,0 @@
-"""Encoders, the feature cache, methods, saved models and the predictor."""

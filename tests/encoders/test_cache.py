@@ -1,0 +1,67 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from core import Predictor, read_posts
+from core.encoders.cache import FeatureCache
+from tests.support import ROOT, TinyPicture, texture
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Counts the pictures that reach the encoder."""
+    counts, run = [], TinyPicture.run
+    monkeypatch.setattr(TinyPicture, "run", lambda self, net, items: counts.append(len(items)) or run(self, net, items))
+    return counts
+
+
+def test_features_are_found_by_content(model, table, encoded):
+    predictor, posts = Predictor.load(model), read_posts(table).posts()[:5]
+    predictor.cache.clear()
+    predictor.table(posts + posts)
+    predictor.table(posts)
+    assert sum(encoded) == 5
+    texture(999).save(table.parent / "0.png")
+    predictor.table(posts)
+    assert sum(encoded) == 6
+
+
+@pytest.mark.parametrize("damage", ["entry", "file"])
+def test_damage_is_recomputed(model, table, encoded, damage):
+    predictor, posts = Predictor.load(model), read_posts(table).posts()[:5]
+    expected = predictor.table(posts)
+    if damage == "file":
+        predictor.cache.path.write_bytes(b"not a database" * 100)
+    else:
+        with closing(sqlite3.connect(predictor.cache.path)) as database, database:
+            database.execute("UPDATE entries SET value = zeroblob(length(value))")
+    encoded.clear()
+    assert predictor.table(posts).equals(expected) and predictor.table(posts).equals(expected)
+    assert sum(encoded) == 5
+
+
+def test_an_unwritable_cache_only_costs_time(model, tmp_path):
+    (tmp_path / "file").touch()
+    predictor = Predictor.load(model)
+    assert Predictor(predictor.model, FeatureCache(tmp_path / "file")).predict("hi") == predictor.predict("hi")
+
+
+def test_the_oldest_entries_go_at_the_cap(tmp_path):
+    cache = FeatureCache(tmp_path, size_cap=200_000)
+    for i in range(150):
+        cache.put({bytes([i]): bytes(3000)})
+    assert cache.usage()[1] <= 200_000
+    assert list(cache.get([bytes([0]), bytes([149])])) == [bytes([149])]
+
+
+def test_two_processes_share_the_cache():
+    writer = (
+        "from core.encoders.cache import FeatureCache as C\nfor i in range(100): C().put({bytes([%d, i]): bytes([i])})"
+    )
+    processes = [subprocess.Popen([sys.executable, "-c", writer % n], cwd=ROOT) for n in range(2)]
+    assert [process.wait() for process in processes] == [0, 0]
+    keys = [bytes([n, i]) for n in range(2) for i in range(100)]
+    assert FeatureCache().get(keys) == {key: key[1:] for key in keys}
