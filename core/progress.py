@@ -1,25 +1,56 @@
 """How long work reports on itself."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A step of long work. Code tells stages apart by identity, so a label can be reworded freely.
+
+    Attributes:
+        label: What the user reads beside the progress bar.
+        is_setup: Whether it is a download or a conversion. Nobody expects that wait, so its bar shows at once.
+    """
+
+    label: str
+    is_setup: bool = False
+
+
+ENCODING_TEXTS = Stage("Encoding texts")
+ENCODING_PICTURES = Stage("Encoding pictures")
+PREDICTING = Stage("Predicting")
+TRAINING = Stage("Training")
+LOADING_TORCH = Stage("Loading PyTorch")
 
 # Called with (stage, done, total). It may raise to stop the work.
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[Stage, int, int], None]
 
 
-def silent(stage: str, done: int, total: int) -> None:
+def silent(stage: Stage, done: int, total: int) -> None:
     """Report nothing."""
 
 
-def part_of(progress: Progress, stage: str, start: int, size: int, total: int, inner: str | None = None) -> Progress:
-    """For a task that is the stretch of `size` from `start` in a larger `stage`.
+def part_of(progress: Progress, outer: Stage, start: int, size: int, total: int, inner: Stage) -> Progress:
+    """Report a subtask's stage `inner` as the steps from `start` to `start + size` of the `total` in `outer`.
 
-    Its stage `inner`, by default of the same name, is scaled into that stretch. Its other stages pass as they are.
+    The subtask's other stages pass as they are.
     """
 
-    def report(own: str, done: int, own_total: int) -> None:
-        if own == (inner or stage):
-            progress(stage, start + size * done // max(1, own_total), total)
+    def report(stage: Stage, done: int, inner_total: int) -> None:
+        if stage is inner:
+            progress(outer, start + size * done // max(1, inner_total), total)
         else:
-            progress(own, done, own_total)
+            progress(stage, done, inner_total)
+
+    return report
+
+
+def without(progress: Progress, hidden: Stage) -> Progress:
+    """Report every stage but `hidden`."""
+
+    def report(stage: Stage, done: int, total: int) -> None:
+        if stage is not hidden:
+            progress(stage, done, total)
 
     return report

@@ -7,7 +7,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.duplicates import picture_groups, text_groups
 from ..data.fingerprints import fingerprints
-from ..progress import Progress, silent
+from ..progress import Progress, Stage, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ def find_copies(
     """Groups are compared on their modality's own label, or on the post label where there is none."""
     frame = dataset.frame
     if modality == "text":
-        progress("Comparing texts", 0, 1)
+        progress(Stage("Comparing texts"), 0, 1)
         found = text_groups(frame["text"].tolist())
     else:
         found = picture_groups(fingerprints(dataset.posts(), progress)[:, 1])

@@ -11,7 +11,7 @@ from ..data.columns import Layout
 from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..errors import DubioError
-from ..progress import Progress
+from ..progress import Progress, Stage
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
@@ -70,18 +70,27 @@ def report_failures(failures: Mapping[Any, str], count: int = 0) -> int:
     return 1 if count else 0
 
 
+def _delay_of(stage: Stage) -> int:
+    """The seconds before a stage's bar shows. A log file gets a bar only for really long work."""
+    if stage.is_setup:
+        return 0
+    return 2 if sys.stderr.isatty() else 30
+
+
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
     """One bar per stage on standard error. Stages that end at once draw nothing."""
     from tqdm import tqdm
 
-    bars: dict[str, Any] = {}
+    bars: dict[Stage, Any] = {}
 
-    def report(stage: str, done: int, total: int) -> None:
+    def report(stage: Stage, done: int, total: int) -> None:
         if stage not in bars:
             close()
-            delay = 0 if stage.startswith(("Downloading", "Converting")) else 2 if sys.stderr.isatty() else 30
-            bars[stage] = tqdm(desc=stage, total=total, unit="", delay=delay, mininterval=0.2 + delay / 3, leave=False)
+            delay = _delay_of(stage)
+            bars[stage] = tqdm(
+                desc=stage.label, total=total, unit="", delay=delay, mininterval=0.2 + delay / 3, leave=False
+            )
         bars[stage].total = total
         bars[stage].update(done - bars[stage].n)
 

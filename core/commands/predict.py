@@ -19,7 +19,7 @@ from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, re
 from ..inference.cluster import answer_on_ray, require_ray
 from ..inference.pieces import PIECE, Answered, Pieces, Unfinished
 from ..inference.prediction import Prediction, predictions_in, with_content
-from ..progress import Progress, part_of
+from ..progress import PREDICTING, Progress, part_of
 from ..storage.atomic import writing
 from ..words import SPOKEN
 from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, terminal_progress
@@ -94,7 +94,7 @@ def _show(tables: Iterable[pd.DataFrame], options: Namespace, total: int, progre
         done, failed, cut = done + len(table), failed + len(errors), cut + table["truncated"].sum()
         for prediction in predictions_in(table) if options.json or not options.out else ():
             print(json.dumps(prediction.to_dict()) if options.json else _one_line(prediction))
-        progress("Predicting", done, total)
+        progress(PREDICTING, done, total)
     if cut:
         say(f"{cut:,} text(s) were too long for the encoder, which read only the start.")
     return report_failures(failures, failed)
@@ -111,7 +111,8 @@ def _answer(options: Namespace, pieces: Pieces, progress: Progress, numbers: Seq
     predictor, dataset = Predictor.load(options.model), pieces.dataset
     for number in numbers:
         posts = posts_of(pieces.content(number), dataset.files)
-        yield number, predictor.table(posts, part_of(progress, "Predicting", number * PIECE, len(posts), len(dataset)))
+        report = part_of(progress, PREDICTING, number * PIECE, len(posts), len(dataset), PREDICTING)
+        yield number, predictor.table(posts, report)
 
 
 def _inputs(data: Path, dataset: Dataset) -> Iterator[Path | None]:

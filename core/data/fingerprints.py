@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DubioError
-from ..progress import Progress, silent
+from ..progress import Progress, Stage, silent
 from .posts import Picture, Post
 from .texts import words
 
@@ -20,6 +20,9 @@ Prints = NDArray[np.uint64]
 ABSENT = 0  # no such modality, or one that cannot be read
 FEATURELESS = 1  # a picture of one tone, whose hash would be rounding noise
 SAME_PICTURE_BITS = 10  # of 64; generous, because the texts must match too
+
+FINGERPRINTING = Stage("Fingerprinting posts")
+FINDING_SEEN = Stage("Looking for seen posts")
 
 
 def text_print(text: str) -> int:
@@ -46,7 +49,7 @@ def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
     prints = np.zeros((len(posts), 2), dtype=np.uint64)
     for i, post in enumerate(posts):
         prints[i] = text_print(post.text), picture_print(post.image)
-        progress("Fingerprinting posts", i + 1, len(posts))
+        progress(FINGERPRINTING, i + 1, len(posts))
     return prints
 
 
@@ -62,5 +65,5 @@ def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> 
         others = known[first[i] : last[i], 1]
         close = (np.bitwise_count(others ^ picture) <= SAME_PICTURE_BITS) & (np.minimum(others, picture) > FEATURELESS)
         found[i] = (close | (others == picture)).any()
-        progress("Looking for seen posts", done, len(suspects))
+        progress(FINDING_SEEN, done, len(suspects))
     return found

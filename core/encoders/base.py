@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from ..errors import DubioError
-from ..progress import Progress, silent
+from ..progress import Progress, Stage, silent
 from ..storage.paths import ASSETS
 from ..words import Modality
 from .hardware import Hardware, best_hardware
@@ -113,7 +113,8 @@ class Encoder(ABC):
     def _convert(self, progress: Progress) -> "ModelProto":
         from .int8.graph import Graph, measure_channels
 
-        stage, samples = f"Converting {self.pretrained.repo} to int8 (first start only)", self._samples()
+        stage = Stage(f"Converting {self.pretrained.repo} to int8 (first start only)", is_setup=True)
+        samples = self._samples()
         progress(stage, 0, len(samples))
         network = self.load().eval().requires_grad_(False)
 

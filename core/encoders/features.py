@@ -13,7 +13,7 @@ from ..data.fingerprints import text_print
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..errors import DubioError
-from ..progress import Progress, silent
+from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, Progress, silent
 from ..words import Modality
 from .cache import FeatureCache
 from .registry import Encoder, Feature, TextEncoder, get_encoder
@@ -163,7 +163,8 @@ def _encode_missing(
     if encoder.modality == "text":  # for the tokenizer
         encoder.pretrained.folder(progress)
     batches = list(_batches(items, encoder))
-    stage, done = "Encoding texts" if encoder.modality == "text" else "Encoding pictures", 0
+    stage = ENCODING_TEXTS if encoder.modality == "text" else ENCODING_PICTURES
+    done = 0
     with ThreadPoolExecutor(2 if encoder.hardware.device == "cpu" else 8) as pool:
         upcoming = pool.map(_opened_or_error, [items[key] for key in batches[0]])
         for number, batch in enumerate(batches, 1):

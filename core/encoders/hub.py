@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from ..errors import DubioError
 from ..limits import MB
-from ..progress import Progress, silent
+from ..progress import Progress, Stage, silent
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class PretrainedWeights:
         return paths[0].parent
 
     def _download(self, name: str, progress: Progress) -> Path:
-        stage = f"Downloading {self.repo} (MB)"
+        stage = Stage(f"Downloading {self.repo} (MB)", is_setup=True)
 
         class Bar(tqdm):  # type: ignore[type-arg]
             """Draws in the terminal, unless the caller shows progress itself."""

@@ -10,11 +10,12 @@ from ..data.dataset import Dataset
 from ..data.noise import EPSILONS, STRONGEST, Noise, with_picture_damage, with_text_damage
 from ..data.posts import Post
 from ..inference.catalog import ModelName
-from ..progress import Progress, silent
+from ..progress import PREDICTING, Progress, Stage, part_of, silent
 from .evaluate import Evaluation
 from .runs import RunStore
 
 SCORES = ("posts", "accuracy", "uce", "risk_uce", "error_auroc")
+SCORING = Stage("Scoring under noise (%)")
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,12 @@ class NoiseSweep:
         return all(store.path(dataset, evaluation.settings()).exists() for evaluation in runs)
 
     def scores(self, dataset: Dataset, store: RunStore, progress: Progress = silent) -> pd.DataFrame:
-        """One row per model, epsilon and seed. Each run is saved as it ends, so a stopped study goes on."""
+        """One row per model, epsilon and seed. Each run is saved as it ends, so a stopped sweep goes on."""
         plan, rows = self.plan(), []
         for number, (seed, epsilon, model) in enumerate(plan):
-
-            def report(stage: str, done: int, total: int, number: int = number) -> None:
-                share = done / total if stage == "Predicting" else 0
-                progress("Scoring under noise (%)", int(100 * (number + share) / len(plan)), 100)
-
-            report("", 0, 1)
+            start, end = 100 * number // len(plan), 100 * (number + 1) // len(plan)
+            progress(SCORING, start, 100)
+            report = part_of(progress, SCORING, start, end - start, 100, PREDICTING)
             run = self.evaluation(model, epsilon, seed).saved_or_run(dataset, store, report)
             scores = run.scores()
             about = {"model": run.title, "noise": self.kind, "epsilon": epsilon, "seed": seed}

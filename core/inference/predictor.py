@@ -13,13 +13,15 @@ from ..encoders.features import encode_posts
 from ..encoders.registry import get_encoder
 from ..errors import DubioError
 from ..methods.base.batch import Batch
-from ..progress import Progress, part_of, silent
+from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, PREDICTING, Progress, Stage, part_of, silent
 from ..words import MODALITIES, SPOKEN
 from .answering import CHUNK, answer_table
 from .catalog import DEFAULT, ModelName
 from .explanation import explain
 from .prediction import COLUMNS, Prediction, predictions_in
 from .saved import Model
+
+LOADING_ENCODERS = Stage("Loading the encoders")
 
 
 class Predictor:
@@ -67,10 +69,10 @@ class Predictor:
         for start in range(0, max(1, len(posts)), CHUNK):
             chunk = posts[start : start + CHUNK]
             share = len(chunk) // 8  # of the time goes to the texts
-            report = part_of(progress, "Predicting", start, share, len(posts), "Encoding texts")
-            report = part_of(report, "Predicting", start + share, len(chunk) - share, len(posts), "Encoding pictures")
+            report = part_of(progress, PREDICTING, start, share, len(posts), ENCODING_TEXTS)
+            report = part_of(report, PREDICTING, start + share, len(chunk) - share, len(posts), ENCODING_PICTURES)
             tables.append(self._chunk(chunk, silent if progress is silent else report))
-            progress("Predicting", start + len(chunk), len(posts))
+            progress(PREDICTING, start + len(chunk), len(posts))
         return pd.concat(tables, ignore_index=True)
 
     def explain(self, prediction: Prediction) -> str:
@@ -85,7 +87,7 @@ class Predictor:
         """Download and load the encoders now, so that the first post does not wait for them."""
         encoders = [get_encoder(view.encoder) for view in self.model.method.views.values()]
         for done, encoder in enumerate(encoders):
-            progress("Loading the encoders", done, len(encoders))
+            progress(LOADING_ENCODERS, done, len(encoders))
             encoder.network(progress)
             encoder.encode(["ready"] if encoder.modality == "text" else [Image.new("RGB", (8, 8))])
 

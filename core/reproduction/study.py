@@ -19,7 +19,7 @@ from ..inference.answering import answer_table
 from ..inference.saved import Model
 from ..methods.base.method import Method
 from ..methods.registry import all_methods, get_method
-from ..progress import Progress
+from ..progress import TRAINING, Progress, Stage, without
 from ..training.checkpoints import Checkpoint
 from ..training.examples import Examples, encode_examples
 from ..training.recipe import Recipe
@@ -77,8 +77,9 @@ class Study:
     def run(self, data: PaperSet, progress: Progress) -> dict[str, str]:
         """Do what is not done yet, and return why any post could not be read."""
         bench, recipes = _Bench(self, data, progress), list(self.recipes(data))
+        stage = Stage(f"Methods on {data.name}")
         for number, (entry, recipe) in enumerate(recipes):
-            progress(f"Methods on {data.name}", number, len(recipes))
+            progress(stage, number, len(recipes))
             bench.run(entry, recipe)
         return bench.failures
 
@@ -88,7 +89,7 @@ class _Bench:
 
     def __init__(self, study: Study, data: PaperSet, progress: Progress) -> None:
         self.study, self.data, self.failures = study, data, dict[str, str]()
-        self.progress: Progress = lambda stage, *counts: None if stage == "Training" else progress(stage, *counts)
+        self.progress = without(progress, TRAINING)  # a head trains too quickly to need a bar of its own
         self.slow_progress = progress
         self._kept: tuple[object, Examples] | None = None
         self._tested: dict[Noise | None, Examples] = {}

@@ -13,10 +13,12 @@ from ..encoders.registry import release_tuned
 from ..errors import DubioError
 from ..evaluation.runs import Run
 from ..inference.predictor import Predictor
-from ..progress import Progress, part_of, silent
+from ..progress import TRAINING, Progress, Stage, part_of, silent
 from .examples import encode_examples
 from .recipe import Recipe
 from .trainer import train_on, usable
+
+TRAINING_FOLDS = Stage("Training folds (%)")
 
 
 def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progress = silent) -> Run:
@@ -30,7 +32,7 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     examples = encode_examples(labelled, recipe.views, copies, keys, progress)
     fold_of, tables = group_split(groups, [1] * folds, recipe.seed), []
     for fold in range(folds):
-        report = part_of(progress, "Training folds (%)", 100 * fold // folds, 100 // folds, 100, "Training")
+        report = part_of(progress, TRAINING_FOLDS, 100 * fold // folds, 100 // folds, 100, TRAINING)
         rest = fold_of != fold
         is_dev = group_split(groups[rest], (8, 1), recipe.seed) == 1
         model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)

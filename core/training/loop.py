@@ -20,7 +20,7 @@ from ..evaluation.metrics import uce
 from ..inference.answering import answers
 from ..methods.base.batch import Batch
 from ..methods.base.method import Method, Step
-from ..progress import Progress, silent
+from ..progress import TRAINING, Progress, silent
 from .checkpoints import Checkpoint, TrainerState
 from .examples import Examples, with_post_labels
 from .learner import Learner, contiguous
@@ -115,7 +115,7 @@ class _Training:
                 self._end_epoch(step)
             if ended or time.monotonic() > self.next_save:
                 self._save()
-            progress("Training", trainer_state.updates, total)
+            progress(TRAINING, trainer_state.updates, total)
         if self.best:
             self.learner.restore(self.best)
         self.accelerator.wait_for_everyone()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..inference.catalog import model_digest
-from ..progress import Progress
+from ..progress import LOADING_TORCH, Progress
 from .session import jobs, predictor
 from .work import result_of
 
@@ -27,7 +27,7 @@ def ready_predictor(model: str) -> "Predictor | None":
     def load(progress: Progress) -> bool:
         from ..inference.predictor import Predictor
 
-        progress("Loading PyTorch", 0, 1)
+        progress(LOADING_TORCH, 0, 1)
         Predictor.load(model).warm_up(progress)
         return True
 

@@ -46,7 +46,7 @@ def _watch(job: Job[Any], what: str, name: str) -> None:
     stage, done, total = job.status
     counted = f" {done:,} of {total:,}" if total > 1 else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(min(1.0, done / max(1, total)), f"{what}. {stage}{counted}")
+        st.progress(min(1.0, done / max(1, total)), f"{what}. {stage.label}{counted}")
         st.button("Stop", key=f"stop {name}", on_click=job.stop)
         others = [] if is_visitor() else [other for other in jobs().heavy() if other is not job]
         if others and st.button(f"Stop other work ({len(others)})", key=f"others {name}"):

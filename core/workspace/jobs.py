@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from ..errors import DubioError
-from ..progress import Progress
+from ..progress import Progress, Stage
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Job(Generic[T]):
     result: T
 
     def __init__(self, work: Callable[[Progress], T], lane: Lane) -> None:
-        self.status = ("Waiting for other work", 0, 1)
+        self.status = (Stage("Waiting for other work"), 0, 1)
         self.error: str | None = None
         self.stopped = False
         self.finished = threading.Event()
@@ -63,7 +63,7 @@ class Job(Generic[T]):
     def stop(self) -> None:
         self._stopping.set()
 
-    def _report(self, stage: str, done: int, total: int) -> None:
+    def _report(self, stage: Stage, done: int, total: int) -> None:
         if time.monotonic() >= self._turn_ends:
             self.lane.take_turn(self, self._stopping)
             self._turn_ends = time.monotonic() + TURN
@@ -73,7 +73,7 @@ class Job(Generic[T]):
 
     def _run(self, work: Callable[[Progress], T]) -> None:
         try:
-            self._report("Starting", 0, 1)
+            self._report(Stage("Starting"), 0, 1)
             self.result = work(self._report)
         except Stopped:
             self.stopped = True

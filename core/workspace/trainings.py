@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from ..data.splits import read_splits
 from ..errors import DubioError
 from ..inference.catalog import CARD, RESEEDED, SHIPPED, read_card
+from ..progress import Stage
 from ..storage.atomic import write_file, write_folder
 from ..storage.paths import ROOT, data_home
 from ..storage.records import dump_record, read_record
@@ -141,12 +142,12 @@ class Training:
 
         due = 0.0
 
-        def progress(stage: str, done: int, total: int) -> None:
+        def progress(stage: Stage, done: int, total: int) -> None:
             nonlocal due
             if time.monotonic() > due:
                 if (self.folder / "stop").exists():
                     raise Stopped
-                self._report(stage=stage, done=done, total=total)
+                self._report(stage=stage.label, done=done, total=total)
                 due = time.monotonic() + REPORT_EVERY
 
         source, checkpoint = Source.of(self.order["source"]), Checkpoint.beside(self.model)

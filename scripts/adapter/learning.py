@@ -17,7 +17,7 @@ from core.encoders.cache import FeatureCache
 from core.encoders.features import View, encode_posts
 from core.encoders.text import Roberta
 from core.methods.base.batch import Batch
-from core.progress import Progress
+from core.progress import Progress, Stage
 from core.words import LABELS
 
 from .lessons import FLAT, VOTES, Lesson, sentences
@@ -25,6 +25,7 @@ from .lessons import FLAT, VOTES, Lesson, sentences
 RANK, LEARNING_RATE, WARM_UP = 16, 1e-3, 0.06
 REHEARSED = 1_500
 PIECE_TOKENS, PIECE_TEXTS, PIECES_PER_STEP = 300, 16, 2
+ADAPTING = Stage("Adapting the text encoder")
 
 
 class LowRank(nn.Module):
@@ -125,7 +126,7 @@ def learn(lessons: Sequence[Lesson], rng: np.random.Generator, progress: Progres
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
-        progress("Adapting the text encoder", step + 1, steps)
+        progress(ADAPTING, step + 1, steps)
     prints = np.unique(
         np.array(
             [text_print(each.text) for each in lessons if each.source == VOTES and not each.damage], dtype=np.uint64

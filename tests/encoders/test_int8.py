@@ -94,7 +94,7 @@ def test_the_graph_is_the_network_whatever_the_batch():
 
 def test_a_conversion_shows_progress_and_happens_once():
     (first, reports), (second, later_reports) = encoded(), encoded()
-    assert reports[0][0].startswith("Converting") and reports[-1][1] == reports[-1][2] > 1
+    assert reports[0][0].is_setup and reports[-1][1] == reports[-1][2] > 1
     assert not later_reports and np.array_equal(first, second)
 
 

@@ -14,6 +14,7 @@ import torch
 from core import DubioError, Predictor, read_posts
 from core.encoders import registry
 from core.methods.base.settings import Settings
+from core.progress import TRAINING
 from core.training import loop
 from core.training.checkpoints import Checkpoint
 from core.training.recipe import Recipe
@@ -27,7 +28,7 @@ SHORT = {"epochs": 3, "learning_rate": 0.01, "accumulation": 2}
 
 def stop_at(update):
     def progress(stage, done, total):
-        if (stage, done) == ("Training", update):
+        if (stage, done) == (TRAINING, update):
             raise KeyboardInterrupt
 
     return progress

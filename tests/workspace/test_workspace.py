@@ -5,6 +5,7 @@ import pandas as pd
 
 from core import DubioError, Layout, read_posts
 from core.evaluation.evaluate import Evaluation
+from core.progress import TRAINING
 from core.workspace.jobs import Jobs
 from core.workspace.notes import Note, Notebook, training_zip
 from core.workspace.report import notes_report
@@ -73,7 +74,7 @@ def test_a_job_starts_once_stops_and_goes_on():
     def work(progress):
         started.append(1)
         while not release.wait(0.01):
-            progress("Working", 1, 2)
+            progress(TRAINING, 1, 2)
         return "done"
 
     job = jobs.start("key", work)
@@ -90,7 +91,7 @@ def test_a_job_starts_once_stops_and_goes_on():
 def test_a_short_job_does_not_wait_for_a_long_one(monkeypatch):
     def endless(progress):
         while True:
-            progress("Working", 1, 2)
+            progress(TRAINING, 1, 2)
 
     monkeypatch.setattr("core.workspace.jobs.TURN", 0.01)
     jobs = Jobs()
