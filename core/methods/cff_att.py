@@ -12,7 +12,7 @@ from .base.batch import Batch
 from .base.classifier import DEEP, Classifier
 from .base.method import Settings, Step
 from .layers.attention import Attention, unit_variance, words_of
-from .layers.heads import Dropout, masked_mean
+from .layers.heads import masked_mean
 
 WORD_NOISE, AUTOENCODER_WEIGHT = 0.2, 0.1
 
@@ -28,7 +28,7 @@ class CffAtt(Classifier):
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
         super().__init__(views, settings)
         width, word_width, region_width = settings.width, views["words"].width - 1, views["regions"].width
-        self.word_encoder = nn.Sequential(Dropout(WORD_NOISE), nn.Linear(word_width, width), nn.Tanh())
+        self.word_encoder = nn.Sequential(nn.Dropout(WORD_NOISE), nn.Linear(word_width, width), nn.Tanh())
         self.region_encoder = nn.Linear(region_width, 2 * width)
         self.word_decoder, self.region_decoder = nn.Linear(width, word_width), nn.Linear(width, region_width)
         self.word_summary, self.region_summary = Attention(width), Attention(width)

@@ -32,18 +32,6 @@ class Standardise(nn.Module):
         return (features - self.mean).div_(self.scale)
 
 
-class Dropout(nn.Dropout):
-    """Dropout with p rounded to 256ths, from eight draws per random number. On a CPU, torch's own takes most of a
-    linear head's training time."""
-
-    def forward(self, features: Tensor) -> Tensor:
-        if not self.training or not (dropped := round(256 * self.p)):
-            return features
-        numbers = features.new_empty(features.numel() // 8 + 1, dtype=torch.long).random_(-(2**63), None)
-        draws = numbers.view(torch.uint8)[: features.numel()].view(features.shape)
-        return features * draws.ge_(dropped).to(features.dtype).mul_(256 / (256 - dropped))
-
-
 def zeroed_linear(width: int, outputs: int = len(LABELS)) -> nn.Linear:
     linear = nn.Linear(width, outputs)
     nn.init.zeros_(linear.weight)
@@ -57,7 +45,7 @@ class LinearHead(nn.Module):
     def __init__(self, width: int, dropout: float, outputs: int = len(LABELS)) -> None:
         super().__init__()
         self.standardise = Standardise(width)
-        self.dropout = Dropout(dropout)
+        self.dropout = nn.Dropout(dropout)
         self.linear = zeroed_linear(width, outputs)
 
     def forward(self, features: Tensor) -> Tensor:
@@ -71,7 +59,7 @@ class JointHead(nn.Module):
     def __init__(self, widths: dict[str, int], dropout: float) -> None:
         super().__init__()
         self.standardise = nn.ModuleDict({name: Standardise(width) for name, width in widths.items()})
-        self.dropout = Dropout(dropout)
+        self.dropout = nn.Dropout(dropout)
         self.linear = zeroed_linear(sum(widths.values()))
 
     def fit(self, train: Batch, settings: Settings) -> None:
