@@ -23,6 +23,11 @@ PREDICTING = Stage("Predicting")
 TRAINING = Stage("Training")
 LOADING_TORCH = Stage("Loading PyTorch")
 
+
+class Stopped(BaseException):
+    """Raised by a progress report to stop the work. It is no Exception, so that nothing on the way swallows it."""
+
+
 # Called with (stage, done, total). It may raise to stop the work.
 Progress = Callable[[Stage, int, int], None]
 

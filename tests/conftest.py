@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from core.cli import main
-from tests.support import make_posts, use_tiny_encoders
+from tests.support import TINY_MODULE, make_posts, use_tiny_encoders
 
 settings.register_profile("seeded", deadline=None, derandomize=True, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -24,7 +24,8 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def tiny(monkeypatch):
-    """Training uses the tiny encoders."""
+    """Training uses the tiny encoders, also in a process of its own."""
+    monkeypatch.setattr("core.workspace.processes.RUN_MODULE", TINY_MODULE)
     use_tiny_encoders(monkeypatch.setitem)
 
 

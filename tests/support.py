@@ -140,6 +140,12 @@ TINY_DUBIO = (
     "-c",
     "import sys, tests.support, core.cli; tests.support.use_tiny_encoders(); sys.exit(core.cli.main())",
 )
+TINY_MODULE = (
+    sys.executable,
+    "-c",
+    "import runpy, sys, tests.support; tests.support.use_tiny_encoders(); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')",
+)
 TINY_PAIR = {"text": "tiny-text", "image": "tiny-picture"}
 
 

@@ -41,19 +41,16 @@ def run(options: Namespace) -> int:
 
 
 def _checkpoint(options: Namespace) -> Checkpoint:
-    """Without --resume, training starts again, unless that would throw away hours of fine-tuning."""
+    """The checkpoint beside `--out`. Only --resume may use one that exists, and nothing discards it unasked."""
     checkpoint = Checkpoint.beside(options.out)
-    trainer_state = checkpoint.trainer_state()
-    if options.resume:
-        say(
-            f"Going on after {trainer_state.updates:,} update(s)."
-            if trainer_state
-            else "There is no checkpoint yet, so training starts."
-        )
-    elif trainer_state and trainer_state.identity["settings"]["fine_tune"]:
+    state = checkpoint.trainer_state()
+    if state and not options.resume:
         raise DubioError(
-            f"{checkpoint.path} holds stopped fine-tuning. Add --resume to go on, or delete it to start again."
+            f"{checkpoint.path} holds a training that stopped after {state.updates:,} update(s). "
+            "Add --resume to go on, or delete that file to start again."
         )
-    else:
-        checkpoint.discard()
+    if state:
+        say(f"Going on after {state.updates:,} update(s).")
+    elif options.resume:
+        say("There is no checkpoint yet, so training starts.")
     return checkpoint

@@ -2,14 +2,17 @@
 
 import tempfile
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..inference.catalog import SHIPPED, model_digest, model_title
 from ..storage.paths import data_home
-from ..workspace.jobs import Jobs
+from ..workspace.jobs import OWNER, Jobs, User
 from ..workspace.launch import Launch
 from ..workspace.trainings import Training
 from .shell import in_url, start_with
@@ -23,6 +26,16 @@ T = TypeVar("T")
 def is_visitor() -> bool:
     """Visitors cannot open server paths or train, and keep nothing beyond their session."""
     return Launch.current().shared
+
+
+def current_user() -> User:
+    """Whose jobs a page starts and stops. Each visitor is a user of their own."""
+    context = get_script_run_ctx()
+    if not is_visitor() or context is None:
+        return OWNER
+    if "user" not in st.session_state:
+        st.session_state["user"] = User(partial(runtime.get_instance().is_active_session, context.session_id))
+    return cast(User, st.session_state["user"])
 
 
 def scratch() -> "tempfile.TemporaryDirectory[str]":

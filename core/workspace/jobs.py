@@ -1,119 +1,156 @@
-"""Long work in background threads, so that it outlives a rerun of the page and never starts twice."""
+"""Long work on thread pools, so that it outlives a rerun of the page and never starts twice.
+
+Training is the exception: it needs a process of its own, which `trainings` and `fold_process` start.
+"""
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Hashable
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ..errors import DubioError
-from ..progress import Progress, Stage
+from ..progress import Progress, Stage, Stopped
 
 T = TypeVar("T")
 
 KEPT = 64  # finished jobs whose results stay in memory
-TURN = 3.0  # seconds that a job runs before it lets a waiting one in
+WORKERS = 4  # in each pool, so that a small table need not wait for a large one to end
+QUEUED, STARTING = Stage("Waiting for other work"), Stage("Starting")
+
+# Python waits for a pool's threads before it runs `atexit`. Only this hook, which the pools use too, comes earlier.
+_exiting = threading.Event()
+threading._register_atexit(_exiting.set)  # type: ignore[attr-defined]
 
 
-class Stopped(BaseException):
-    """Raised inside a job by its progress report. Not an Exception, so that nothing on the way swallows it."""
+@dataclass(frozen=True, eq=False)
+class User:
+    """Somebody who waits for jobs. A visitor is present only as long as their tab is open."""
+
+    is_present: Callable[[], bool] = lambda: True
 
 
-class Lane:
-    """A queue whose first `width` jobs may run."""
-
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self._queue: list[object] = []
-        self._changed = threading.Condition()
-
-    def leave(self, job: object) -> None:
-        with self._changed:
-            self._queue = [other for other in self._queue if other is not job]
-            self._changed.notify_all()
-
-    def take_turn(self, job: object, given_up: threading.Event) -> None:
-        """Go to the back of the queue, and wait to be at its front."""
-        with self._changed:
-            self.leave(job)
-            self._queue.append(job)
-            while job not in self._queue[: self.width] and not given_up.is_set():
-                self._changed.wait(0.2)
+OWNER = User()  # of an app that is not shared, in whichever tab
 
 
 class Job(Generic[T]):
-    """Once `finished` is set, the job has a `result` or an `error`, or was `stopped`."""
+    """Work that several users may wait for. It stops at its next progress report once none of them does.
+
+    Attributes:
+        status: The latest progress report.
+        error: Why it failed, in words for the user.
+        stopped_by: The users who pressed Stop, and have not asked to go on.
+    """
 
     result: T
 
-    def __init__(self, work: Callable[[Progress], T], lane: Lane) -> None:
-        self.status = (Stage("Waiting for other work"), 0, 1)
+    def __init__(self, work: Callable[[Progress], T], executor: Executor, user: User, heavy: bool) -> None:
+        self.heavy = heavy
+        self.status = (QUEUED, 0, 1)
+        self.succeeded = False
         self.error: str | None = None
-        self.stopped = False
-        self.finished = threading.Event()
-        self.lane = lane
-        self._stopping = threading.Event()
-        self._turn_ends = 0.0
-        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+        self.stopped_by: set[User] = set()
+        self._users = {user}
+        self._abandoned = False
+        self._lock = threading.Lock()
+        self._future = executor.submit(self._run, work)
 
     @property
-    def succeeded(self) -> bool:
-        return self.finished.is_set() and not self.stopped and self.error is None
+    def finished(self) -> bool:
+        return self._future.done()
 
-    def stop(self) -> None:
-        self._stopping.set()
+    def wait(self, seconds: float) -> bool:
+        """Wait at most so long for the job to finish, and return whether it has."""
+        if not self.finished:
+            wait([self._future], seconds)
+        return self.finished
+
+    def is_asked_for_by(self, user: User) -> bool:
+        return user in self._users or user in self.stopped_by
+
+    def join(self, user: User) -> bool:
+        """Add a user who waits for the result. Returns False if the work was given up, and has to start anew."""
+        with self._lock:
+            if self._abandoned and not self.succeeded:
+                return False
+            self._users.add(user)
+            return True
+
+    def stop(self, user: User) -> None:
+        """Stop it for this user. The work goes on while anybody else waits for it."""
+        with self._lock:
+            self._users.discard(user)
+            self.stopped_by.add(user)
+        if self._abandon_if_unwanted():
+            self._future.cancel()  # which succeeds only while it is queued
+
+    def _abandon_if_unwanted(self) -> bool:
+        with self._lock:
+            if _exiting.is_set() or not any(user.is_present() for user in self._users):
+                self._abandoned = True
+            return self._abandoned
 
     def _report(self, stage: Stage, done: int, total: int) -> None:
-        if time.monotonic() >= self._turn_ends:
-            self.lane.take_turn(self, self._stopping)
-            self._turn_ends = time.monotonic() + TURN
-        if self._stopping.is_set():
+        if self._abandon_if_unwanted():
             raise Stopped
         self.status = (stage, done, total)
 
     def _run(self, work: Callable[[Progress], T]) -> None:
         try:
-            self._report(Stage("Starting"), 0, 1)
+            self._report(STARTING, 0, 1)
             self.result = work(self._report)
+            self.succeeded = True
         except Stopped:
-            self.stopped = True
+            pass
         except DubioError as error:
             self.error = str(error)
         except Exception:
             logging.getLogger("dubio").exception("A background job failed")
             self.error = "Something went wrong. The terminal that runs dubio has the details."
-        finally:
-            self.lane.leave(self)
-            self.finished.set()
 
 
 class Jobs:
-    """Jobs by key. Heavy ones take turns, so that a small table never waits for a large one to end."""
+    """Jobs by key. Light ones have a pool of their own, so that one post never waits for whole tables."""
 
     def __init__(self) -> None:
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
-        self._lanes = {True: Lane(1), False: Lane(3)}
-
-    def heavy(self) -> list[Job[Any]]:
-        """The heavy jobs that are under way."""
-        with self._lock:
-            return [job for job in self._jobs.values() if job.lane is self._lanes[True] and not job.finished.is_set()]
+        self._heavy_pool = ThreadPoolExecutor(WORKERS, "dubio-heavy")
+        self._light_pool = ThreadPoolExecutor(WORKERS, "dubio-light")
 
     def get(self, key: Hashable) -> Job[Any] | None:
         return self._jobs.get(key)
 
-    def start(self, key: Hashable, work: Callable[[Progress], T], heavy: bool = True) -> Job[T]:
-        """The job with this key, started now if there is none."""
+    def heavy_jobs_of(self, user: User) -> list[Job[Any]]:
+        """The heavy jobs that this user is waiting for."""
         with self._lock:
-            job = self._jobs.pop(key) if key in self._jobs else Job(work, self._lanes[heavy])
+            under_way = [job for job in self._jobs.values() if job.heavy and not job.finished]
+        return [job for job in under_way if job.is_asked_for_by(user) and user not in job.stopped_by]
+
+    def start(self, key: Hashable, work: Callable[[Progress], T], user: User = OWNER, heavy: bool = True) -> Job[T]:
+        """The job with this key, started now if need be. One that this user has stopped stays stopped for them."""
+        with self._lock:
+            earlier = self._jobs.pop(key, None)
+            if earlier and (user in earlier.stopped_by or earlier.join(user)):
+                job = earlier
+            else:
+                job = Job(work, self._heavy_pool if heavy else self._light_pool, user, heavy)
+                if earlier:
+                    job.stopped_by |= earlier.stopped_by
             self._jobs[key] = job  # last, as the most recently used
-            for old in [old for old, each in self._jobs.items() if each.finished.is_set()][:-KEPT]:
-                del self._jobs[old]
+            finished = [each for each, other in self._jobs.items() if other.finished]
+            for oldest in finished[:-KEPT]:
+                del self._jobs[oldest]
             return job
+
+    def go_on(self, key: Hashable, user: User) -> None:
+        """Undo this user's Stop, so that `start` takes the work up again."""
+        if job := self.get(key):
+            job.stopped_by.discard(user)
 
     def forget(self, key: Hashable) -> None:
         """Let a finished job run again."""
         with self._lock:
-            if key in self._jobs and self._jobs[key].finished.is_set():
+            if key in self._jobs and self._jobs[key].finished:
                 del self._jobs[key]

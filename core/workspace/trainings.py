@@ -1,11 +1,11 @@
 """Training in a process of its own, so that it outlives a reload and the app. Run as a module, this is that process."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,31 @@ from filelock import FileLock, Timeout
 from ..data.splits import read_splits
 from ..errors import DubioError
 from ..inference.catalog import CARD, RESEEDED, SHIPPED, read_card
-from ..progress import Stage
+from ..progress import LOADING_TORCH, Stage, Stopped
 from ..storage.atomic import write_file, write_folder
-from ..storage.paths import ROOT, data_home
+from ..storage.paths import data_home
 from ..storage.records import dump_record, read_record
 from ..training.checkpoints import Checkpoint, Curve
-from .jobs import Stopped
+from .processes import start_module
 from .sources import Source
 
-STARTING = 20  # seconds that a new process may take to get its lock
-REPORT_EVERY = 0.3  # seconds
+START_SECONDS = 20  # that a new process may take to get its lock
+REPORT_SECONDS = 0.3  # between two reports of progress
+
+
+def _home() -> Path:
+    return data_home() / "trainings"
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Hold the lock under which trainings are looked at, started and deleted, by whichever tab or app."""
+    try:
+        _home().mkdir(parents=True, exist_ok=True)
+        with FileLock(_home() / ".lock"):
+            yield
+    except OSError as error:
+        raise DubioError(f"Cannot change {error.filename or _home()}: {error.strerror}.") from error
 
 
 @dataclass(frozen=True)
@@ -36,27 +51,39 @@ class Training:
     @classmethod
     def all(cls) -> dict[str, "Training"]:
         """By name, newest first."""
-        orders = sorted((data_home() / "trainings").glob("*/order.json"), key=lambda path: -path.stat().st_mtime_ns)
+        orders = sorted(_home().glob("*/order.json"), key=lambda path: -path.stat().st_mtime_ns)
         return {path.parent.name: cls(path.parent) for path in orders}
 
     @classmethod
-    def ordered(cls, name: str, source: Source, recipe: dict[str, Any]) -> "Training":
-        """`recipe` holds the fields of a Recipe."""
+    def begin(cls, name: str, source: Source, recipe: dict[str, Any]) -> "Training":
+        """Start a new training. `recipe` holds the fields of a Recipe.
+
+        If the same recipe is running on the same data already, as after a double click, that training is returned.
+        """
         if not re.fullmatch(r"[^\W_][\w-]{0,39}", name):
             raise DubioError(
                 "A name has up to 40 letters, digits, hyphens and underscores, and starts with neither mark."
             )
-        if name.casefold() in {other.casefold() for other in (*SHIPPED, RESEEDED, *cls.all())}:
-            raise DubioError(f"The name {name} is taken. Choose another.")
-        training = cls(data_home() / "trainings" / name)
-        write_folder(
-            training.folder, {"order.json": dump_record("training", {"source": asdict(source), "recipe": recipe})}
-        )
+        order = dump_record("training", {"source": asdict(source), "recipe": recipe})
+        with _one_at_a_time():
+            others = cls.all()
+            for other in others.values():
+                if other._is_running() and (other.folder / "order.json").read_bytes() == order:
+                    return other
+            if name.casefold() in {taken.casefold() for taken in (*SHIPPED, RESEEDED, *others)}:
+                raise DubioError(f"The name {name} is taken. Choose another.")
+            training = cls(_home() / name)
+            write_folder(training.folder, {"order.json": order})
+            training._start_process()
         return training
 
     @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
     def model(self) -> Path:
-        return self.folder / self.folder.name  # a model's title is its folder's name
+        return self.folder / self.name  # a model's title is its folder's name
 
     @property
     def order(self) -> dict[str, Any]:
@@ -64,14 +91,16 @@ class Training:
 
     @property
     def status(self) -> dict[str, Any]:
-        """`stage`, `done` and `total`, when that was reported, and any `error` or `remark`."""
-        path = self.folder / "status.json"
-        return {"stage": "", "done": 0, "total": 1, "time": 0} | (
-            read_record("training", path) if path.exists() else {}
-        )
+        """`stage`, `done` and `total`, the `time` of that report, and any `error` or `remark`.
 
-    def _report(self, **status: Any) -> None:
-        write_file(self.folder / "status.json", dump_record("training", status | {"time": time.time()}))
+        `starting` is true from the start of the process until its first report. A status that is missing or
+        damaged reads as empty: it only describes the work, and the next report replaces it.
+        """
+        empty = {"stage": "", "done": 0, "total": 1, "time": 0, "starting": False}
+        try:
+            return empty | read_record("training", self.folder / "status.json")
+        except DubioError:
+            return empty
 
     @property
     def finished(self) -> bool:
@@ -79,54 +108,59 @@ class Training:
 
     @property
     def running(self) -> bool:
-        """The process holds a lock, which the system frees however it ends."""
+        with _one_at_a_time():  # or two pages that both try its lock would take each other for the process
+            return self._is_running()
+
+    def _is_running(self) -> bool:
+        """Its process holds a lock, which the system frees however the process ends."""
+        if not self.folder.exists():
+            return False
         try:
             with FileLock(self.folder / "lock", timeout=0):
-                return (
-                    str((status := self.status)["stage"]) == "Starting"
-                    and time.time() < float(status["time"]) + STARTING
-                )
+                status = self.status
         except Timeout:
             return True
+        return bool(status["starting"] and time.time() < status["time"] + START_SECONDS)
 
     @property
     def curve(self) -> Curve:
-        trainer_state = Checkpoint.beside(self.model).trainer_state()
-        return (
-            list(read_card(self.model)["history"]["epochs"])
-            if self.finished
-            else trainer_state.curve
-            if trainer_state
-            else []
-        )
+        """The scores of the epochs so far."""
+        if self.finished:
+            return list(read_card(self.model)["history"]["epochs"])
+        state = Checkpoint.beside(self.model).trainer_state()
+        return state.curve if state else []
 
     def start(self) -> None:
-        """Or go on from the checkpoint."""
-        if self.running or self.finished:
-            return
+        """Start its process, which resumes from the checkpoint if there is one."""
+        with _one_at_a_time():
+            if self.folder.exists() and not self._is_running() and not self.finished:
+                self._start_process()
+
+    def _start_process(self) -> None:
         (self.folder / "stop").unlink(missing_ok=True)
-        self._report(stage="Starting")
-        paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+        self._report(stage="Starting", starting=True)
         with (self.folder / "log.txt").open("ab") as log:
-            command, environment = (
-                [sys.executable, "-P", "-m", __name__, str(self.folder)],
-                os.environ | {"PYTHONPATH": paths},
-            )
-            subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-            )
+            start_module(__name__, str(self.folder), stdout=log, stderr=log)
 
     def stop(self) -> None:
-        (self.folder / "stop").touch()
+        """Ask its process to stop at its next report. The checkpoint stays."""
+        with _one_at_a_time():
+            if self._is_running():
+                (self.folder / "stop").touch()
 
     def delete(self) -> None:
-        if not self.running:
-            shutil.rmtree(self.folder)
+        """Delete the training with its checkpoint and its model. To do so twice is harmless."""
+        with _one_at_a_time():
+            if self._is_running():
+                raise DubioError(f"The training {self.name} is running. Stop it first.")
+            if self.folder.exists():
+                shutil.rmtree(self.folder)
 
     def work(self) -> None:
-        with FileLock(self.folder / "lock", timeout=STARTING):
+        """Train in this process, and record in the status how that ended."""
+        with FileLock(self.folder / "lock", timeout=START_SECONDS):
             try:
-                self._report(stage="Loading PyTorch")
+                self._report(stage=LOADING_TORCH.label)
                 self._report(remark=self._train())
             except Stopped:
                 self._report()
@@ -136,29 +170,41 @@ class Training:
                 self._report(error=f"Something went wrong. {self.folder / 'log.txt'} has the details.")
                 raise
 
+    def _report(self, **status: Any) -> None:
+        write_file(self.folder / "status.json", dump_record("training", status | {"time": time.time()}))
+
     def _train(self) -> str:
+        """Train and save the model, and return a remark on any posts that were left out."""
         from ..training.recipe import Recipe
         from ..training.trainer import train
 
-        due = 0.0
+        next_report = 0.0
 
         def progress(stage: Stage, done: int, total: int) -> None:
-            nonlocal due
-            if time.monotonic() > due:
+            nonlocal next_report
+            if time.monotonic() > next_report:
                 if (self.folder / "stop").exists():
                     raise Stopped
                 self._report(stage=stage.label, done=done, total=total)
-                due = time.monotonic() + REPORT_EVERY
+                next_report = time.monotonic() + REPORT_SECONDS
 
-        source, checkpoint = Source.of(self.order["source"]), Checkpoint.beside(self.model)
+        source = Source.of(self.order["source"])
+        checkpoint = Checkpoint.beside(self.model)
         dataset = source.read()
         parts = read_splits(Path(source.splits), dataset) if source.splits else None
         model, failures = train(dataset, Recipe(**self.order["recipe"]), parts, progress, checkpoint)
         model.save(self.model)
         checkpoint.discard()
-        unread = f"{len(failures):,} post(s) could not be read; the Batch page names them. " * bool(failures)
-        unlabelled = int((dataset.frame["label"].isna() & (parts is None or parts != "")).sum())
-        return unread + f"{unlabelled:,} post(s) have no post label, and were left out." * bool(unlabelled)
+
+        unlabelled = dataset.frame["label"].isna()
+        if parts is not None:
+            unlabelled &= parts != ""
+        remarks = []
+        if failures:
+            remarks.append(f"{len(failures):,} post(s) could not be read; the Batch page names them.")
+        if unlabelled.any():
+            remarks.append(f"{unlabelled.sum():,} post(s) have no post label, and were left out.")
+        return " ".join(remarks)
 
 
 if __name__ == "__main__":

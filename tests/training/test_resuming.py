@@ -64,6 +64,18 @@ def test_a_killed_command_resumes_and_refuses_other_options(table, tmp_path, dub
     assert files_of(out) == files_of(tmp_path / "b") and not checkpoint.path.exists()
 
 
+def test_without_resume_a_checkpoint_is_refused_and_kept(table, tmp_path, dubio):
+    checkpoint, options = (
+        Checkpoint.beside(tmp_path / "a"),
+        ["train", table, "--method", "ulf", "--out", tmp_path / "a"],
+    )
+    with pytest.raises(KeyboardInterrupt):
+        train(read_posts(table), Recipe("ulf"), None, stop_at(8), checkpoint)
+    saved, refused = checkpoint.path.read_bytes(), dubio(*options)
+    assert refused.status == 2 and "a.checkpoint" in refused.err and checkpoint.path.read_bytes() == saved
+    assert "Going on after 8 update(s)" in dubio(*options, "--resume").err
+
+
 def test_a_damaged_checkpoint_is_named(table, tmp_path, dubio):
     Checkpoint.beside(tmp_path / "a").path.write_bytes(b"half a file")
     result = dubio("train", table, "--out", tmp_path / "a", "--resume")

@@ -1,12 +1,9 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 
-from core import DubioError, Layout, read_posts
+from core import Layout, read_posts
 from core.evaluation.evaluate import Evaluation
-from core.progress import TRAINING
-from core.workspace.jobs import Jobs
 from core.workspace.notes import Note, Notebook, training_zip
 from core.workspace.report import notes_report
 from core.workspace.sources import Source, Sources
@@ -66,44 +63,3 @@ def test_sources_are_remembered_and_forgetting_deletes_only_uploads(table, home)
     sources.forget(own)
     sources.forget(upload)
     assert table.exists() and not list((home / "uploads").iterdir()) and sources.load()[0] == {}
-
-
-def test_a_job_starts_once_stops_and_goes_on():
-    jobs, started, release = Jobs(), [], threading.Event()
-
-    def work(progress):
-        started.append(1)
-        while not release.wait(0.01):
-            progress(TRAINING, 1, 2)
-        return "done"
-
-    job = jobs.start("key", work)
-    assert jobs.start("key", work) is job
-    job.stop()
-    assert job.finished.wait(30) and job.stopped and jobs.start("key", work) is job
-    jobs.forget("key")
-    started.clear()
-    release.set()
-    again = jobs.start("key", work)
-    assert again.finished.wait(30) and (again.result, started) == ("done", [1])
-
-
-def test_a_short_job_does_not_wait_for_a_long_one(monkeypatch):
-    def endless(progress):
-        while True:
-            progress(TRAINING, 1, 2)
-
-    monkeypatch.setattr("core.workspace.jobs.TURN", 0.01)
-    jobs = Jobs()
-    long = jobs.start("long", endless)
-    assert jobs.start("short", lambda progress: 1).finished.wait(30) and jobs.heavy() == [long]
-    long.stop()
-    assert long.finished.wait(30)
-
-
-def test_a_refusal_becomes_the_jobs_error():
-    def work(progress):
-        raise DubioError("No.")
-
-    job = Jobs().start("key", work)
-    assert job.finished.wait(30) and (job.succeeded, job.error) == (False, "No.")

@@ -7,11 +7,13 @@ from ...analysis.cases import ORDERS, Change, choose_cases, likely_label_errors
 from ...inference.catalog import RESEEDED, read_card
 from ...progress import Progress
 from ...words import CONSISTENCIES, LABELS, RULES
+from ...workspace.fold_process import train_folds
+from ...workspace.sources import Source
 from ..data import Data, load_run, runs_on
 from ..gallery import show_gallery
 from ..session import is_visitor, jobs
 from ..shell import in_url, plain
-from ..work import result_of
+from ..work import result_of, was_asked_for
 
 FILTERS = {
     "true_label": ("Label", LABELS),
@@ -67,21 +69,19 @@ def gallery(data: Data, model: str) -> None:
     show_gallery(data, keys, "gallery", runs[0])
 
 
-def _make_folds(data: Data, model: str) -> None:
-    dataset, store, method = data.dataset, data.store, read_card(model)["method"]
+def _make_folds(data: Data, source: Source, model: str) -> None:
+    store, method = data.store, read_card(model)["method"]
 
     def work(progress: Progress) -> bool:
-        from ...training.folds import cross_validate
-        from ...training.recipe import Recipe
-
-        return bool(store.save(dataset, cross_validate(dataset, Recipe(method), FOLDS, progress)))
+        train_folds(source, method, FOLDS, store, progress)
+        return True
 
     st.info(
         "This list needs an answer for every post from a model that never saw it, "
         "as `dubio evaluate DATA --folds 5` gives."
     )
-    key = ("folds", store, dataset.digest, method)
-    asked = not is_visitor() and (jobs().get(key) or st.button(f"Train {FOLDS} folds now", type="primary"))
+    key = ("folds", store, data.dataset.digest, method)
+    asked = not is_visitor() and (was_asked_for(key) or st.button(f"Train {FOLDS} folds now", type="primary"))
     if asked and result_of(key, work, "Training out of fold"):
         jobs().forget(key)
         st.rerun()
@@ -94,7 +94,7 @@ def label_errors(data: Data, model: str) -> None:
     if data.source is None:  # no model has seen the examples
         runs = runs_on(data, [model])
     elif not (runs := [load_run(path) for path in data.store.paths(data.dataset, "folds")[:1]]):
-        _make_folds(data, model)
+        _make_folds(data, data.source, model)
     if runs:
         suspects = likely_label_errors(runs[0])
         st.markdown(

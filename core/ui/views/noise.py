@@ -19,9 +19,9 @@ from ..charts import offer_figures, show_chart
 from ..data import Data, show_origin
 from ..gallery import offer_table
 from ..live import ready_predictor
-from ..session import choose_model, jobs, models
+from ..session import choose_model, models
 from ..shell import in_url
-from ..work import result_of
+from ..work import result_of, was_asked_for
 
 if TYPE_CHECKING:
     from ...inference.predictor import Predictor
@@ -122,7 +122,7 @@ def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
     epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
     sweep, store = NoiseSweep(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
     key = (sweep, store, data.dataset.digest, *map(model_digest, sweep.models))
-    if not (jobs().get(key) or sweep.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
+    if not (was_asked_for(key) or sweep.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
         st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
         return None
     return result_of(key, lambda progress: sweep.scores(data.dataset, store, progress), "Measuring")
