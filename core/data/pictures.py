@@ -3,7 +3,8 @@
 import io
 import struct
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pillow_heif
@@ -29,12 +30,19 @@ def open_picture(data: bytes, name: str, side: int = WORKING_SIDE) -> Image.Imag
     """Decode a picture file as `as_seen` describes. `name` is for messages."""
     if not data:
         raise DubioError(f"The picture {name} is an empty file.")
-    try:
+    with decoding(name):
         picture = Image.open(io.BytesIO(data), formats=FORMATS)
         if picture.width * picture.height > PICTURE_PIXELS:
             raise Image.DecompressionBombError
         picture.draft(None, (2 * side, 2 * side))  # JPEG can skip most of the work
         return as_seen(picture, side)
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turn Pillow's errors into a refusal that names the picture. Pillow decodes on first use, not on opening."""
+    try:
+        yield
     except Image.DecompressionBombError as error:
         raise DubioError(f"The picture {name} is above the limit of {PICTURE_PIXELS // 10**6} megapixels.") from error
     except UnidentifiedImageError as error:

@@ -5,15 +5,16 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
+import pandas as pd
 from PIL import Image
 
 from ..errors import DubioError
 from ..limits import PICTURE_BYTES
 from .files import check_size, read_file, user_path
-from .pictures import WORKING_SIDE, as_seen, open_picture, picture_bytes
-from .texts import check_length
+from .pictures import WORKING_SIDE, as_seen, decoding, open_picture, picture_bytes
+from .texts import check_length, whole
 
 
 class Edit(Protocol):
@@ -39,7 +40,7 @@ class Picture:
             return cls(str(source), partial(read_file, user_path(source), PICTURE_BYTES))
         if not isinstance(source, bytes | Image.Image):
             raise DubioError(f"A picture is a path, bytes or a Pillow image, not {type(source).__name__}.")
-        data = source if isinstance(source, bytes) else picture_bytes(as_seen(source))
+        data = source if isinstance(source, bytes) else _file_of(source)
         check_size(name, len(data), PICTURE_BYTES)
         return cls(name, lambda: data)
 
@@ -54,17 +55,50 @@ class Picture:
         return open_picture(self.read(), self.name, side)
 
 
+def _file_of(picture: Image.Image) -> bytes:
+    name = str(getattr(picture, "filename", "")) or "that was given"
+    if not picture.width or not picture.height:
+        raise DubioError(f"The picture {name} has no pixels.")
+    with decoding(name):
+        try:
+            return picture_bytes(as_seen(picture))
+        except (AssertionError, AttributeError) as error:  # Pillow's way of saying that it has no file to read
+            raise DubioError(f"The picture {name} was closed before it was loaded.") from error
+
+
 PictureSource = Picture | str | os.PathLike[str] | bytes | Image.Image
 
 
 @dataclass(frozen=True)
 class Post:
-    """`error` holds the cause when a part of the post could not be read."""
+    """`error` holds the cause when a part of the post could not be read.
+
+    A post takes the cells of a data frame as they are: None and NaN mean that a part is absent, the id may be a
+    number, and `image` may be anything that `Picture.of` takes. Any other value becomes the post's `error`.
+    """
 
     id: str = "1"
     text: str = ""
     image: Picture | None = None
     error: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.id, str) and self.id.isascii()):
+            object.__setattr__(self, "id", whole(str(self.id)))
+        if not isinstance(self.text, str):
+            self._convert("text", _text_of, absent="")
+        if not (self.image is None or isinstance(self.image, Picture)):
+            self._convert("image", _picture_of, absent=None)
+
+    def _convert(self, name: str, convert: Callable[[Any], object], absent: object) -> None:
+        given = getattr(self, name)
+        object.__setattr__(self, name, absent)
+        if pd.api.types.is_scalar(given) and pd.isna(given):
+            return
+        try:
+            object.__setattr__(self, name, convert(given))
+        except DubioError as error:
+            object.__setattr__(self, "error", self.error or str(error))
 
     @property
     def has_text(self) -> bool:
@@ -77,3 +111,16 @@ class Post:
         if not self.has_text and self.image is None:
             raise DubioError("The post has no text and no picture. Give at least one.")
         check_length(self.text)
+
+
+def _text_of(cell: object) -> str:
+    """pandas reads a text such as "100" as a number."""
+    if not pd.api.types.is_number(cell):
+        raise DubioError(f"A text is a string, not {type(cell).__name__}.")
+    return str(cell)
+
+
+def _picture_of(cell: PictureSource) -> Picture | None:
+    if isinstance(cell, str) and not cell.strip():
+        return None
+    return Picture.of(cell)
