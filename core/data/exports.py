@@ -2,6 +2,8 @@
 
 import io
 import json
+import tempfile
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -52,17 +54,32 @@ def _records(pieces: Iterable[pd.DataFrame]) -> Iterator[dict[Any, Any]]:
 
 
 def _write_excel(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    """The workbook is zipped in memory: after a failed write, XlsxWriter leaves its zip open, to fail again later."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with Workbook(file, {"constant_memory": True}) as book:
-        sheet, row = book.add_worksheet("posts"), 0
-        # By default, a string that looks like a formula or a link becomes one.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
-        for number, table in enumerate(pieces):
-            require_excel_fit(table)
-            for cells in chain([] if number else [table.columns], map(dict.values, _records([table]))):
-                sheet.write_row(row, 0, cells)
-                row += 1
+    zipped = io.BytesIO()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as parts:
+        book = Workbook(zipped, {"constant_memory": True, "tmpdir": parts, "use_zip64": True})
+        _fill_sheet(book.add_worksheet("posts"), pieces)
+        try:
+            book.close()
+        except FileCreateError as error:
+            cause = error.args[0]
+            traceback.clear_frames(cause.__traceback__)  # closes the zip now, while `zipped` is still open
+            raise cause from None
+    file.write(zipped.getbuffer())
+
+
+def _fill_sheet(sheet: Any, pieces: Iterable[pd.DataFrame]) -> None:
+    # By default, a string that looks like a formula or a link becomes one.
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
+    row = 0
+    for number, table in enumerate(pieces):
+        require_excel_fit(table)
+        for cells in chain([] if number else [table.columns], map(dict.values, _records([table]))):
+            sheet.write_row(row, 0, cells)
+            row += 1
 
 
 def _json(record: dict[Any, Any]) -> bytes:
