@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 
+from ..encoders.cache import IN_MEMORY_VARIABLE
 from ..inference.catalog import DEFAULT
 
 VARIABLE = "DUBIO_LAUNCH"
@@ -18,7 +19,10 @@ class Launch:
     shared: bool = False
 
     def environment(self) -> dict[str, str]:
-        return {VARIABLE: json.dumps(asdict(self))}
+        variables = {VARIABLE: json.dumps(asdict(self))}
+        if self.shared:
+            variables[IN_MEMORY_VARIABLE] = "1"
+        return variables
 
     @classmethod
     def current(cls) -> "Launch":

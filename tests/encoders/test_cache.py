@@ -7,6 +7,7 @@ import pytest
 
 from core import Predictor, read_posts
 from core.encoders.cache import FeatureCache
+from core.workspace.launch import Launch
 from tests.support import ROOT, TinyPicture, texture
 
 
@@ -65,3 +66,31 @@ def test_two_processes_share_the_cache():
     assert [process.wait() for process in processes] == [0, 0]
     keys = [bytes([n, i]) for n in range(2) for i in range(100)]
     assert FeatureCache().get(keys) == {key: key[1:] for key in keys}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SQLite's unix-dotfile file system")
+@pytest.mark.parametrize("had_a_log", [False, True])
+def test_the_cache_works_without_shared_memory_as_on_a_network_folder(tmp_path, monkeypatch, had_a_log):
+    connect = sqlite3.connect
+    FeatureCache(tmp_path).put({b"old": b"1"})
+    if had_a_log:
+        with closing(connect(FeatureCache(tmp_path).path)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **options: connect(f"{path.as_uri()}?vfs=unix-dotfile", uri=True, **options)
+    )
+    (cache := FeatureCache(tmp_path)).put({b"new": b"2"})
+    assert cache.get([b"old", b"new"]) == {b"old": b"1", b"new": b"2"}
+    with closing(connect(cache.path)) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+
+
+def test_a_shared_app_reads_the_cache_and_keeps_new_features_in_memory(tmp_path, monkeypatch):
+    (own := FeatureCache(tmp_path)).put({b"presenter": b"1"})
+    for name, value in Launch(shared=True).environment().items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("core.encoders.cache.MEMORY_CAP", 10)
+    for key in (b"first", b"second", b"third"):
+        FeatureCache(tmp_path).put({key: bytes(5)})
+    found = FeatureCache(tmp_path).get([b"presenter", b"first", b"second", b"third"])
+    assert found.keys() == {b"presenter", b"second", b"third"} and own.usage()[0] == 1
