@@ -29,6 +29,11 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     return [(key.strip(), value.strip()) for key, _, value in pairs]
 
 
+def _path(text: str) -> Path:
+    """A shell expands no ~ in --out=~/a.csv, and cmd.exe none at all."""
+    return Path(os.path.expanduser(text))
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
 
@@ -61,14 +66,14 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         help="what label cells mean, as in 0=negative,1=neutral,2=positive",
     )
     group.add_argument(
-        "--pictures", type=Path, metavar="DIR|ZIP", help="where the pictures are (default: beside the table)"
+        "--pictures", type=_path, metavar="DIR|ZIP", help="where the pictures are (default: beside the table)"
     )
     group.add_argument("--sheet", help="the workbook sheet to read")
     group.add_argument("--encoding", help="of a table that is not Unicode or Windows-1252")
 
 
 def _data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
     parser.add_argument(
         "--consistent", action="store_true", help="only posts whose two labels agree, as in MVSA-Single-Small"
     )
@@ -102,8 +107,8 @@ def _resume(parser: argparse.ArgumentParser) -> None:
 
 
 def _reproduce(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help=f"{DATA_HELP}, or a folder of both MVSA archives")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder, or one to go on with")
+    parser.add_argument("data", type=_path, metavar="DATA", help=f"{DATA_HELP}, or a folder of both MVSA archives")
+    parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="a new folder, or one to go on with")
     parser.add_argument("--sets", type=_names, default=(), metavar="NAME,...", help="of single, small and multiple")
     parser.add_argument("--methods", type=_names, default=(), metavar="NAME,...", help="default: all")
     parser.add_argument(
@@ -118,7 +123,7 @@ def _reproduce(parser: argparse.ArgumentParser) -> None:
 
 
 def _splits(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--splits", type=Path, metavar="DIR", help="a folder of train, dev and test files with ids")
+    parser.add_argument("--splits", type=_path, metavar="DIR", help="a folder of train, dev and test files with ids")
 
 
 def _json(parser: argparse.ArgumentParser) -> None:
@@ -126,21 +131,23 @@ def _json(parser: argparse.ArgumentParser) -> None:
 
 
 def _new_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
+    parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="a new folder for the model")
 
 
 def _app(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--data", type=Path, help=DATA_HELP)
+    parser.add_argument("--data", type=_path, help=DATA_HELP)
     parser.add_argument("--port", type=int, metavar="N")
     parser.add_argument("--share", metavar="ADDRESS", help="serve an audience at this address of this machine")
     _reading(parser)
 
 
 def _predict(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, nargs="?", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("data", type=_path, nargs="?", metavar="DATA", help=DATA_HELP)
     parser.add_argument("--text")
-    parser.add_argument("--image", type=Path, metavar="FILE")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet")
+    parser.add_argument("--image", type=_path, metavar="FILE")
+    parser.add_argument(
+        "--out", type=_path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet"
+    )
     parser.add_argument("--ray", metavar="ADDRESS", help="predict DATA on this Ray cluster, and write Parquet")
     _reading(parser)
 

@@ -1,5 +1,9 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 
 class DubioError(Exception):
     """Input was refused. The message names the cause and, where there is one, the remedy."""
+
+
+class DamagedFile(DubioError):
+    """One of dubio's own files cannot be understood, unlike one that is out of reach or from a newer release."""

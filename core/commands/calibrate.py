@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from ..inference.catalog import DEFAULT
-from ..storage.atomic import require_free
 from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
+from .outputs import saves_folder
 
 
+@saves_folder
 def run(options: Namespace) -> int:
-    require_free(options.out)
     dataset = selected(read_data(options), options)
 
     from ..inference.saved import Model

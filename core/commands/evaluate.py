@@ -10,8 +10,10 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.metrics import decimal, percent
 from ..evaluation.runs import RunStore
 from ..inference.catalog import DEFAULT, read_card
+from ..storage.outputs import require_writable_folder
 from ..storage.paths import data_home
 from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
+from .outputs import outlasting_pipes
 
 
 def _check(options: Namespace) -> None:
@@ -28,8 +30,11 @@ def _check(options: Namespace) -> None:
     read_card(options.model or DEFAULT)
 
 
+@outlasting_pipes()
 def run(options: Namespace) -> int:
     _check(options)
+    store = RunStore(data_home() / "runs")
+    require_writable_folder(store.folder)
     noise = Noise(options.noise, options.epsilon, options.seed, options.wrap) if options.noise else None
     dataset = with_split_texts(read_data(options), options.splits)
     dataset.require_content()
@@ -61,5 +66,5 @@ def run(options: Namespace) -> int:
             f"Label sets     hold the truth {percent(scores['coverage'])}, mean size {decimal(scores['mean_set_size'])}"
         )
     report_unlabelled(dataset)
-    say(f"The run is saved as {RunStore(data_home() / 'runs').save(dataset, result)}")
+    say(f"The run is saved as {store.save(dataset, result)}")
     return report_failures(result.failures.to_dict())

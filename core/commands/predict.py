@@ -2,29 +2,34 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from ..data.dataset import Dataset, posts_of
-from ..data.exports import WRITERS, require_excel_fit, writer_for
+from ..data.exports import require_excel_fit, writer_for
 from ..data.files import Folder
 from ..data.posts import Picture, Post
 from ..data.texts import whole
-from ..encoders.precision import precision_setting
+from ..encoders.precision import detect_backend
 from ..errors import DubioError
 from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
-from ..inference.cluster import answer_on_ray, require_ray
-from ..inference.pieces import PIECE, Answered, Pieces, Unfinished
+from ..inference.cluster import answer_on_ray, backend_on_ray, connected, require_ray
+from ..inference.pieces import PIECE, Answered, Asked, Pieces, Unfinished
 from ..inference.prediction import Prediction, predictions_in, with_content
 from ..progress import PREDICTING, Progress, part_of
 from ..storage.atomic import writing
+from ..storage.outputs import require_not_input
 from ..words import SPOKEN
 from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, terminal_progress
+from .outputs import saves_file
 
 
+@saves_file
 def run(options: Namespace) -> int:
     single = options.data is None
     if not single and (options.text is not None or options.image):
@@ -35,6 +40,8 @@ def run(options: Namespace) -> int:
         raise DubioError("--ray needs DATA, and --out with a file name that ends in .parquet.")
     options.model = options.model or DEFAULT
     read_card(options.model)
+    if options.out:
+        writer_for(options.out)
     return _one(options) if single else _many(options)
 
 
@@ -43,7 +50,7 @@ def _one(options: Namespace) -> int:
     post.check()
     if post.image:
         post.image.open()
-    _check_output(options, [options.image])
+    _protect_inputs(options, [options.image])
 
     from ..inference.predictor import Predictor  # torch is slow to import, and refusals should be quick
 
@@ -67,22 +74,33 @@ def _many(options: Namespace) -> int:
         require_ray(options.ray)
     dataset = read_data(options, labels=False)
     dataset.require_content()
-    _check_output(options, _inputs(options.data, dataset))
+    _protect_inputs(options, _inputs(options, dataset))
     if options.out and options.out.suffix.lower() == ".xlsx":
         require_excel_fit(dataset.frame[["text"]])
     pieces = Pieces(dataset)
     with terminal_progress() as progress:
-        answer = partial(_answer, options, pieces, progress)
         if not options.out:
-            return _show((table for _, table in answer(range(len(pieces)))), options, len(dataset), progress)
-        model = "-".join([model_digest(options.model), *precision_setting().values()])
-        with Unfinished.beside(options.out, model, dataset.digest) as unfinished:
-            if done := len(pieces) - len(unfinished.missing(len(pieces))):
-                say(f"Going on: {done:,} of {len(pieces):,} pieces are answered already.")
-            status = _show(unfinished.in_order(len(pieces), answer), options, len(dataset), progress)
+            answered = _answer(options.model, pieces, progress, dict.fromkeys(range(len(pieces))))
+            return _show((table for _, table in answered), options, len(dataset), progress)
+        with (
+            _workers(options, pieces, progress) as (backend, answer),
+            Unfinished.beside(options.out, model_digest(options.model), backend, dataset.digest) as unfinished,
+        ):
+            asked = unfinished.remaining(len(pieces))
+            _say_what_is_kept(asked, len(pieces))
+            status = _show(unfinished.in_order(len(pieces), asked, answer), options, len(dataset), progress)
             _save(((unfinished.read(number), pieces.content(number)) for number in range(len(pieces))), options.out)
     say(f"Saved {len(dataset):,} prediction(s) to {options.out}.")
     return status
+
+
+def _say_what_is_kept(asked: Asked, count: int) -> None:
+    kept = count - sum(rows is None for rows in asked.values())
+    failed = sum(len(rows) for rows in asked.values() if rows)
+    if kept:
+        say(f"Going on: {kept:,} of {count:,} pieces are answered already.")
+    if failed:
+        say(f"{failed:,} post(s) in them could not be read, and are tried again.")
 
 
 def _show(tables: Iterable[pd.DataFrame], options: Namespace, total: int, progress: Progress) -> int:
@@ -100,36 +118,38 @@ def _show(tables: Iterable[pd.DataFrame], options: Namespace, total: int, progre
     return report_failures(failures, failed)
 
 
-def _answer(options: Namespace, pieces: Pieces, progress: Progress, numbers: Sequence[int]) -> Answered:
+@contextmanager
+def _workers(
+    options: Namespace, pieces: Pieces, progress: Progress
+) -> Iterator[tuple[str, Callable[[Asked], Answered]]]:
+    """The backend that will answer, here or on Ray, and the function that asks it."""
     if options.ray:
         model = options.model if options.model in SHIPPED else str(model_folder(options.model).resolve())
-        yield from answer_on_ray(options.ray, model, pieces, numbers)
-        return
+        with connected(options.ray):
+            yield backend_on_ray(), partial(answer_on_ray, model, pieces)
+    else:
+        yield detect_backend(), partial(_answer, options.model, pieces, progress)
 
+
+def _answer(model: str, pieces: Pieces, progress: Progress, asked: Asked) -> Answered:
     from ..inference.predictor import Predictor
 
-    predictor, dataset = Predictor.load(options.model), pieces.dataset
-    for number in numbers:
-        posts = posts_of(pieces.content(number), dataset.files)
+    predictor, dataset = Predictor.load(model), pieces.dataset
+    for number, rows in asked.items():
+        posts = posts_of(pieces.content(number, rows), dataset.files)
         report = part_of(progress, PREDICTING, number * PIECE, len(posts), len(dataset), PREDICTING)
         yield number, predictor.table(posts, report)
 
 
-def _inputs(data: Path, dataset: Dataset) -> Iterator[Path | None]:
-    yield from (data, dataset.table_path)
+def _inputs(options: Namespace, dataset: Dataset) -> Iterator[Path | None]:
+    yield from (options.data, options.pictures, dataset.table_path)
     if isinstance(dataset.files, Folder):
-        yield from map(dataset.files.locate, filter(None, dataset.frame["image"]))
+        yield from map(dataset.files.locate, filter(None, chain(dataset.frame["image"], dataset.text_files)))
 
 
-def _check_output(options: Namespace, inputs: Iterable[Path | None]) -> None:
-    if (out := options.out) is None:
-        return
-    for paths in (model_folder(options.model).iterdir(), inputs) if out.exists() else ():
-        if any(path and path.exists() and out.samefile(path) for path in paths):
-            raise DubioError(f"{out} is an input file. Choose another name for --out.")
-    if out.is_dir():
-        raise DubioError(f"{out} is a folder. Give --out a file name ending in one of {', '.join(WRITERS)}.")
-    writer_for(out)
+def _protect_inputs(options: Namespace, inputs: Iterable[Path | None]) -> None:
+    if options.out:
+        require_not_input(options.out, chain(model_folder(options.model).iterdir(), inputs))
 
 
 def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame]], out: Path) -> None:

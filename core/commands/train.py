@@ -7,13 +7,13 @@ from ..data.splits import read_splits, with_split_texts
 from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..methods.base.settings import Settings
-from ..storage.atomic import require_free
 from ..training.checkpoints import Checkpoint
 from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
+from .outputs import saves_trained_model
 
 
+@saves_trained_model
 def run(options: Namespace) -> int:
-    require_free(options.out)
     Settings().changed(dict(options.set))
     whole = with_split_texts(read_data(options), options.splits)
     whole.require_content()

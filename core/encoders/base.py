@@ -17,6 +17,7 @@ from ..errors import DubioError
 from ..progress import Progress, Stage, silent
 from ..storage.paths import ASSETS
 from ..words import Modality
+from . import int8
 from .hardware import Hardware, best_hardware
 from .hub import PretrainedWeights
 from .int8 import runtime
@@ -76,7 +77,7 @@ class Encoder(ABC):
     @property
     def runs_on(self) -> str:
         """Such as "cpu/float32"."""
-        return f"cpu/int8-v{runtime.VERSION}" if self.in_int8 else self.hardware.name
+        return f"cpu/int8-v{int8.VERSION}" if self.in_int8 else self.hardware.name
 
     @property
     def identity(self) -> str:

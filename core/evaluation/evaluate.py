@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.noise import Noise
-from ..encoders.precision import precision_setting
+from ..encoders.precision import detect_backend, last_backend
 from ..inference.catalog import ModelName, model_digest, model_title
 from ..progress import Progress, silent
 from .runs import Run, RunStore
@@ -22,19 +22,23 @@ class Evaluation:
     answer_seen: bool = False
 
     def settings(self) -> dict[str, Any]:
-        """What identifies the run. Needs no torch, so a saved run is found without it."""
+        """What identifies the run. Needs no torch, so a saved run is found without it.
+
+        The backend is the one last detected. `run` detects it again, so a run is always saved under its real one.
+        """
         return {
             "title": model_title(self.model),
             "model": model_digest(self.model),
             "noise": asdict(self.noise) if self.noise and self.noise.epsilon else None,
             "answer_seen": self.answer_seen,
-            **precision_setting(),
+            "backend": last_backend(),
         }
 
     def run(self, dataset: Dataset, progress: Progress = silent) -> Run:
         from ..inference.predictor import Predictor
 
         dataset.require_content()
+        detect_backend()
         predictor, posts, keys = Predictor.load(self.model), dataset.posts(), dataset.frame.index
         seen = predictor.model.has_seen(posts, progress)  # on the clean posts: noise must not hide a leak
         rows = np.flatnonzero(~seen | self.answer_seen)
@@ -44,8 +48,10 @@ class Evaluation:
         return Run.of(dataset, table, self.settings())
 
     def saved_or_run(self, dataset: Dataset, store: RunStore, progress: Progress = silent) -> Run:
-        path = store.path(dataset, self.settings())
-        if path.exists():
-            return Run.load(path)
+        if run := store.usable(dataset, self.settings()):
+            return run
+        detect_backend()  # with a cleared cache, only now can a saved run be found
+        if run := store.usable(dataset, self.settings()):
+            return run
         store.save(dataset, run := self.run(dataset, progress))
         return run

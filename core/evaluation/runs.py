@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.failures import any_readable_again
 from ..data.labelling import codes_of
+from ..errors import DamagedFile
 from ..inference.prediction import COLUMNS, PROBABILITIES
 from ..storage.parquet import load_table, reading, save_table
 from ..words import CONSISTENCIES, LABELS
@@ -102,6 +104,14 @@ class RunStore:
     def save(self, dataset: Dataset, run: Run) -> Path:
         run.save(path := self.path(dataset, run.settings))
         return path
+
+    def usable(self, dataset: Dataset, settings: dict[str, Any]) -> Run | None:
+        """The saved run, unless there is none, it is damaged, or it lacks posts that can be read by now."""
+        try:
+            run = Run.load(self.path(dataset, settings))
+        except DamagedFile:
+            return None
+        return None if any_readable_again(dataset, run.failures.to_dict()) else run
 
     def paths(self, dataset: Dataset, kind: str = "*") -> list[Path]:
         """The runs of the kind `folds` or `model`, newest first."""

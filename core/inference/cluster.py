@@ -5,25 +5,35 @@ import io
 import logging
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
 from ..data.dataset import posts_of
 from ..data.files import Files
+from ..encoders.precision import detect_backend
 from ..errors import DubioError
-from .pieces import Answered, Pieces
+from .pieces import Answered, Asked, Pieces
 
 QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
 
 
 def require_ray(address: str) -> None:
+    if address == "auto":  # as Ray reads it
+        address = os.environ.get("RAY_ADDRESS") or address
+    if "://" in address:
+        raise DubioError(
+            f"--ray cannot use {address}: an address such as ray:// goes through Ray Client, which Ray Data does not "
+            "support. Run dubio on a node of the cluster or through `ray job submit`, with --ray HOST:PORT or, "
+            "if RAY_ADDRESS names no such address, --ray auto."
+        )
     if address.strip() in ("", "local"):  # Ray would start a cluster that listens on every interface
         raise DubioError("--ray needs a running cluster: its address, or auto. Start one with `ray start --head`.")
     if importlib.util.find_spec("ray") is None:
         raise DubioError('--ray needs Ray. In dubio\'s folder, run: pip install ".[ray]"')
-    host, _, port = address.rpartition("//")[2].rpartition(":")
+    host, _, port = address.rpartition(":")
     if port.isdecimal():  # Ray would go on trying for minutes
         try:
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
@@ -49,8 +59,9 @@ class _Worker:
         return {"number": row["number"], "table": table.to_parquet(), "refusal": ""}
 
 
-def answer_on_ray(address: str, model: str, pieces: Pieces, numbers: Sequence[int]) -> Answered:
-    """One worker per GPU if the cluster has any, and otherwise one per CPU, up to one per piece."""
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """The functions below work inside this."""
     os.environ.update(QUIET)
     import ray
 
@@ -60,21 +71,44 @@ def answer_on_ray(address: str, model: str, pieces: Pieces, numbers: Sequence[in
         raise DubioError(f"Cannot reach Ray at {address}: {str(error).splitlines()[0]}") from error
     try:
         logging.getLogger("ray.data").disabled = True
-        resources = ray.cluster_resources()
-        kind = "GPU" if resources.get("GPU") else "CPU"
-        workers = max(1, min(len(numbers), int(resources.get(kind, 1))))
-        rows = [{"number": number, "table": pieces.content(number).to_parquet()} for number in numbers]
-        answered = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
-            _Worker,
-            fn_constructor_args=(model, pieces.dataset.files),
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
-            **{f"num_{kind.lower()}s": 1},
-        )
-        for row in answered.iter_rows():
-            if row["refusal"]:
-                raise DubioError(f"On a Ray worker: {row['refusal']}")
-            yield int(row["number"]), pd.read_parquet(io.BytesIO(row["table"]))
+        yield
     except ray.exceptions.RayError as error:
         raise DubioError(f"Ray gave up: {str(error).strip().splitlines()[-1]} A rerun goes on from here.") from error
     finally:
         ray.shutdown()
+
+
+def _places() -> tuple[dict[str, Any], int]:
+    """What one worker takes, and how many fit: one per GPU if the cluster has any, and otherwise one per CPU."""
+    import ray
+
+    resources = ray.cluster_resources()
+    if resources.get("GPU"):
+        return {"num_gpus": 1}, int(resources["GPU"])
+    return {"num_cpus": 1}, int(resources.get("CPU", 1))
+
+
+def backend_on_ray() -> str:
+    """A worker's backend, which need not be that of the machine that runs the command."""
+    import ray
+
+    task = ray.remote(max_calls=1, **_places()[0])(detect_backend)  # its process then ends, and frees torch's memory
+    return str(ray.get(task.remote()))
+
+
+def answer_on_ray(model: str, pieces: Pieces, asked: Asked) -> Answered:
+    import ray
+
+    needs, places = _places()
+    workers = max(1, min(len(asked), places))
+    items = [{"number": number, "table": pieces.content(number, rows).to_parquet()} for number, rows in asked.items()]
+    answered = ray.data.from_items(items, override_num_blocks=len(items)).map(
+        _Worker,
+        fn_constructor_args=(model, pieces.dataset.files),
+        compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
+        **needs,
+    )
+    for row in answered.iter_rows():
+        if row["refusal"]:
+            raise DubioError(f"On a Ray worker: {row['refusal']}")
+        yield int(row["number"]), pd.read_parquet(io.BytesIO(row["table"]))

@@ -55,7 +55,8 @@ class Results:
         tables, entries = [], {}
         for table, about in parts:
             tables.append(table.assign(**{name: about[name] for name in (*GROUP, "seed")}))
-            entries[tuple(about[name] for name in GROUP)] = about
+            entry = {name: value for name, value in about.items() if name != "failures"}  # these name posts
+            entries[tuple(about[name] for name in GROUP)] = entry
         return cls(pd.concat(tables, ignore_index=True).astype(_TYPES), list(entries.values()))
 
     @classmethod

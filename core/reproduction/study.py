@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.failures import any_readable_again
 from ..data.noise import EPSILONS, Noise
 from ..encoders.features import View
-from ..encoders.precision import asked_precision
+from ..encoders.precision import asked_precision, detect_backend
 from ..encoders.registry import release_tuned
 from ..errors import DubioError
 from ..inference.answering import answer_table
@@ -109,6 +110,7 @@ class _Bench:
             "data": self.data.digest,
             "pictures": self.data.pictures_digest,
             "precision": asked_precision(),
+            "backend": detect_backend(),
             "train_posts": len(self.train_keys),
             "settings": asdict(recipe.settings),
             "trials": 1 if tuned else study.trials,
@@ -117,11 +119,12 @@ class _Bench:
         rate, fair = None, None
         for seed in range(min(study.seeds, DEEP_SEEDS) if is_deep(method) else study.seeds):
             if (path := folder / f"{seed}.parquet").exists():
-                saved = about | about_file(path)  # files of dubio 0.2 name no pictures and no precision
+                saved = about | about_file(path)  # older files name no pictures, precision or backend
                 if other := [name.replace("_", " ") for name, value in about.items() if saved[name] != value]:
                     raise DubioError(f"{path} was made with other {' and '.join(other)}. Choose a new folder.")
-                rate = saved["learning_rate"]
-                continue
+                if not any_readable_again(self.data.posts, saved.get("failures", {})):
+                    rate = saved["learning_rate"]
+                    continue
             own = replace(fair := fair or recipe.fair_on(self.data.posts), seed=seed)
             checkpoint = Checkpoint.beside(path) if tuned else None
             rates = [rate] if rate else [own.settings.learning_rate * each for each in RATE_FACTORS[: about["trials"]]]
@@ -132,7 +135,8 @@ class _Bench:
             if len(self.train_keys) < (whole := len(self.data.keys("train"))):
                 notes.append(f"shortened to {len(self.train_keys):,} of {whole:,} training posts")
             found = {"seed": seed, "learning_rate": rate, "caveat": "; ".join(filter(None, notes))}
-            save_answers(path, self._answers(model, seed, about["noise_seeds"]), about | found)
+            answers = self._answers(model, seed, about["noise_seeds"])
+            save_answers(path, answers, about | found | {"failures": self.failures})
             if checkpoint:
                 checkpoint.discard()
                 release_tuned(view.encoder for view in model.method.views.values())

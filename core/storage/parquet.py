@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import DubioError
+from ..errors import DamagedFile
 from .atomic import write_file
 from .records import dump_record, parse_record
 
@@ -28,7 +28,7 @@ def reading(kind: str, path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, KeyError, TypeError) as error:
-        raise DubioError(f"The {kind} file {path} is damaged. Delete it, and it will be made again.") from error
+        raise DamagedFile(f"The {kind} file {path} is damaged. Delete it, and it will be made again.") from error
 
 
 def load_about(kind: str, path: Path) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def load_about(kind: str, path: Path) -> dict[str, Any]:
         return parse_record(kind, pq.read_schema(path).metadata[b"dubio"], path)
 
 
-def load_table(kind: str, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+def load_table(kind: str, path: Path, columns: list[str] | None = None) -> tuple[pd.DataFrame, dict[str, Any]]:
     about = load_about(kind, path)
     with reading(kind, path):
-        return pq.read_table(path, page_checksum_verification=True).to_pandas(), about
+        return pq.read_table(path, columns=columns, page_checksum_verification=True).to_pandas(), about

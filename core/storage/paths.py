@@ -11,7 +11,8 @@ ASSETS = ROOT / "assets"
 
 def data_home() -> Path:
     """The folder for runs, notes and uploads."""
-    return Path(os.environ.get("DUBIO_HOME") or platformdirs.user_data_dir("dubio", appauthor=False))
+    home = os.environ.get("DUBIO_HOME") or platformdirs.user_data_dir("dubio", appauthor=False)
+    return Path(os.path.expanduser(home))
 
 
 def cache_home() -> Path:

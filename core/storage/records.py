@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..errors import DubioError
+from ..errors import DamagedFile, DubioError
+from .atomic import patiently
 from .migrations import MIGRATIONS
 
 FORMAT_VERSIONS = {
@@ -17,6 +18,7 @@ FORMAT_VERSIONS = {
     "sources": 1,
     "counts": 1,
     "cache": 1,
+    "backend": 1,
 }
 
 
@@ -32,7 +34,7 @@ def parse_record(kind: str, data: bytes, origin: Path) -> dict[str, Any]:
         record: dict[str, Any] = json.loads(data)
         name, version = record.pop("format"), int(record.pop("format_version"))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise DubioError(f"{origin} is damaged: it is not a dubio {kind} file.") from error
+        raise DamagedFile(f"{origin} is damaged: it is not a dubio {kind} file.") from error
     if name != f"dubio-{kind}":
         raise DubioError(f"{origin} is not a dubio {kind} file.")
     if version > FORMAT_VERSIONS[kind]:
@@ -48,6 +50,6 @@ def parse_record(kind: str, data: bytes, origin: Path) -> dict[str, Any]:
 def read_record(kind: str, path: Path) -> dict[str, Any]:
     """The content of the record at `path`."""
     try:
-        return parse_record(kind, path.read_bytes(), path)
+        return parse_record(kind, patiently(path.read_bytes), path)
     except OSError as error:
         raise DubioError(f"Cannot read {path}: {error.strerror}.") from error

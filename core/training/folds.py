@@ -8,7 +8,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.fingerprints import fingerprints
 from ..data.splits import duplicate_groups, group_split
-from ..encoders.precision import precision_setting
+from ..encoders.precision import detect_backend
 from ..encoders.registry import release_tuned
 from ..errors import DubioError
 from ..evaluation.runs import Run
@@ -41,5 +41,5 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
     if recipe.changes or recipe.preset:
         about["settings"] = asdict(recipe.settings)
-    about |= {"encoders": recipe.pair, **precision_setting()}
+    about |= {"encoders": recipe.pair, "backend": detect_backend()}
     return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about)

@@ -1,5 +1,6 @@
 """The data that a page works on, and the runs on it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from ..data.dataset import Dataset
+from ..data.failures import any_readable_again
 from ..data.splits import read_splits
+from ..errors import DamagedFile, DubioError
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run, RunStore
-from ..inference.catalog import model_title
+from ..inference.catalog import model_digest, model_title
 from ..progress import Progress
+from ..storage.atomic import refusing_failure
 from ..storage.paths import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
@@ -138,27 +142,55 @@ def load_run(path: Path) -> Run:
     return remembered(("run", str(path), path.stat().st_mtime_ns), lambda: Run.load(path))
 
 
+def saved_runs(data: Data, kind: str = "*") -> list[Run]:
+    """The runs of the kind `folds` or `model` on a user's data, newest first. One that cannot be opened is named."""
+    runs = []
+    for path in data.store.paths(data.dataset, kind) if data.source else []:
+        try:
+            runs.append(load_run(path))
+        except DubioError as error:
+            st.caption(plain(str(error)))
+    return runs
+
+
+def _saved_run(data: Data, model: str, answer_seen: bool) -> Run | None:
+    """A damaged run is deleted, to be made again. So is one whose unread pictures a new session finds to be back."""
+    if (path := saved_run_path(data.store, data.dataset, model, answer_seen)) is None:
+        return None
+    checked = st.session_state.setdefault("checked runs", set())
+    is_checked = path in checked
+    checked.add(path)
+    with suppress(DamagedFile):
+        run = load_run(path)
+        if is_checked or not any_readable_again(data.dataset, run.failures.to_dict()):
+            return run
+    with refusing_failure(path):
+        path.unlink(missing_ok=True)
+    return None
+
+
+def _new_run(data: Data, model: str, answer_seen: bool) -> Run | None:
+    dataset, store, evaluation = data.dataset, data.store, Evaluation(model, answer_seen=answer_seen)
+    dataset.require_content()
+
+    def work(progress: Progress) -> Path:
+        return store.path(dataset, evaluation.saved_or_run(dataset, store, progress).settings)
+
+    key = ("run", store, dataset.digest, evaluation, model_digest(model))
+    if (job := jobs().get(key)) and job.succeeded and not job.result.exists():  # the run was deleted
+        jobs().forget(key)
+    path = result_of(key, work, f"Running {plain(model_title(model))} on {plain(data.name)}")
+    return load_run(path) if path else None
+
+
 def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Run] | None:
     """Each model's run on `data`, or None while they are being made."""
-
-    store, runs = data.store, []
+    runs = []
     for model in models:
         run = None if data.source else shipped_run(data.name, model)
-        if run is None and (saved := saved_run_path(store, data.dataset, model, answer_seen)):
-            run = load_run(saved)
+        run = run or _saved_run(data, model, answer_seen) or _new_run(data, model, answer_seen)
         if run is None:
-            data.dataset.require_content()
-            evaluation = Evaluation(model, answer_seen=answer_seen)
-            path = store.path(data.dataset, evaluation.settings())
-
-            def work(progress: Progress, evaluation: Evaluation = evaluation) -> bool:
-                return bool(evaluation.saved_or_run(data.dataset, store, progress))
-
-            if (job := jobs().get(path)) and job.succeeded and not path.exists():  # the user deleted the run
-                jobs().forget(path)
-            if not result_of(path, work, f"Running {plain(model_title(model))} on {plain(data.name)}"):
-                return None
-            run = load_run(path)
+            return None
         runs.append(run)
     return runs
 

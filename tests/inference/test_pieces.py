@@ -4,9 +4,11 @@ import socket
 
 import pandas as pd
 import pytest
+import torch
 
 from core import Predictor
 from core.data.exports import WRITERS
+from core.encoders.hardware import Hardware
 
 
 @pytest.fixture
@@ -65,3 +67,51 @@ def test_ray_needs_a_table_and_parquet(dubio, model, table, tmp_path):
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         assert "Cannot reach Ray" in dubio("predict", table, "--ray", address, "--out", tmp_path / "a.parquet").err
     assert "running cluster" in dubio("predict", table, "--ray", "local", "--out", tmp_path / "a.parquet").err
+
+
+def test_ray_client_is_refused_by_name(dubio, table, tmp_path, monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"ray://127.0.0.1:{unheard.getsockname()[1]}"
+        monkeypatch.setenv("RAY_ADDRESS", address)
+        for given in (address, "auto"):
+            result = dubio("predict", table, "--ray", given, "--out", tmp_path / "a.parquet")
+            assert result.status == 2 and "Ray Client" in result.err
+
+
+@pytest.fixture
+def stopped(dubio, model, table, tmp_path, small_pieces, monkeypatch):
+    """The arguments of a job that was stopped after three pieces, whose pictures were away for posts 15 to 29."""
+    answer, away = Predictor.table, tmp_path / "away"
+    away.mkdir()
+
+    def unplugging(self, posts, progress):
+        if posts[0].id == "p10":
+            for number in range(15, 84):
+                (table.parent / f"{number}.png").rename(away / f"{number}.png")
+        if posts[0].id == "p30":
+            raise KeyboardInterrupt
+        return answer(self, posts, progress)
+
+    arguments = ("predict", table, "--model", model, "--out", tmp_path / "out.parquet")
+    with monkeypatch.context() as patch:
+        patch.setattr(Predictor, "table", unplugging)
+        assert dubio(*arguments).status == 130
+    for path in away.iterdir():
+        path.rename(table.parent / path.name)
+    return arguments
+
+
+def test_failed_rows_and_damaged_pieces_are_answered_again(dubio, stopped, tmp_path):
+    next(tmp_path.glob("*.unfinished/*/0.piece")).write_bytes(b"PAR1")
+    result = dubio(*stopped)
+    assert result.status == 0 and "2 of 9 pieces" in result.err and "15 post(s) in them" in result.err
+    resumed = read(stopped[-1])
+    assert "Going on" not in dubio(*stopped).err
+    pd.testing.assert_frame_equal(resumed, read(stopped[-1]), atol=1e-5)
+
+
+def test_pieces_of_another_backend_are_not_used(dubio, stopped, monkeypatch):
+    monkeypatch.setattr("core.encoders.hardware.best_hardware", lambda: Hardware("cuda", torch.bfloat16))
+    result = dubio(*stopped)
+    assert result.status == 0 and "Going on" not in result.err

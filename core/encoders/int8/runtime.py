@@ -21,8 +21,6 @@ from ...storage.atomic import write_file
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-VERSION = 2  # of the conversion. Raise it with any change to its numbers: files and cached features are named by it.
-
 
 class Int8Network(nn.Module):
     """Takes a batch, and returns its token vectors and its pooled ones. A graph given as bytes stays in memory."""

@@ -21,7 +21,7 @@ from ...inference.catalog import SHIPPED
 from ...words import LABELS, RULES
 from ...workspace.sources import SHIPPED_COUNTS
 from ..charts import offer_figures, show_chart
-from ..data import Data, load_run, open_data, runs_on, show_left_out, show_origin
+from ..data import Data, open_data, runs_on, saved_runs, show_left_out, show_origin
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
 from ..session import models, remembered
 from ..shell import choose_view, in_url, plain, section
@@ -70,11 +70,7 @@ def choose_runs(data: Data) -> ChosenRuns | None:
         )
         return None
     offered = {title: model for title, model in models().items() if model in SHIPPED or not data.is_counts}
-    folds = (
-        {run.title: run for run in map(load_run, reversed(data.store.paths(data.dataset, "folds")))}
-        if data.source
-        else {}
-    )
+    folds = {run.title: run for run in reversed(saved_runs(data, "folds"))}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = st.multiselect("Models", [*offered, *folds], list(offered)[:3], width=390, **in_url("models"))
         measure = st.radio(

@@ -9,7 +9,7 @@ from ...progress import Progress
 from ...words import CONSISTENCIES, LABELS, RULES
 from ...workspace.fold_process import train_folds
 from ...workspace.sources import Source
-from ..data import Data, load_run, runs_on
+from ..data import Data, runs_on, saved_runs
 from ..gallery import show_gallery
 from ..session import is_visitor, jobs
 from ..shell import in_url, plain
@@ -93,7 +93,7 @@ def label_errors(data: Data, model: str) -> None:
         return
     if data.source is None:  # no model has seen the examples
         runs = runs_on(data, [model])
-    elif not (runs := [load_run(path) for path in data.store.paths(data.dataset, "folds")[:1]]):
+    elif not (runs := saved_runs(data, "folds")):
         _make_folds(data, data.source, model)
     if runs:
         suspects = likely_label_errors(runs[0])

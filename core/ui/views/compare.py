@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ...data.files import user_path
+from ...encoders.precision import last_backend
 from ...errors import DubioError
 from ...figures.calibration import spread_chart
 from ...figures.chart import Chart
@@ -15,7 +16,7 @@ from ...reproduction import paper_tables, published
 from ...reproduction.results import FILE, MEASURES, Results
 from ...workspace import shipped
 from ..charts import offer_figures, show_chart
-from ..data import Data, choose_data, load_run, runs_on
+from ..data import Data, choose_data, runs_on, saved_runs
 from ..gallery import offer_table, show_gallery
 from ..session import is_visitor, models, remembered
 from ..shell import in_url, plain
@@ -81,8 +82,10 @@ def _own_runs(data: Data) -> Comparison | None:
         return None
     chosen = {run.settings["model"]: len(run.scored) for run in runs}
     saved = {}
-    for run in map(load_run, reversed(data.store.paths(data.dataset) if data.source else [])):
+    for run in reversed(saved_runs(data)):
         noise = run.settings.get("noise") or {}
+        if noise and run.settings.get("backend") not in (None, last_backend()):
+            continue  # its curve would not start from the clean run
         if "folds" in run.settings or (
             noise and chosen.get(run.settings["model"]) == len(run.scored) and not noise["seed"] and not noise["wrap"]
         ):

@@ -1,0 +1,88 @@
+"""What every command with `--out` does first: check the place, lock it, and outlast a closed pipe."""
+
+import errno
+import functools
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, TextIO, cast
+
+from ..storage.atomic import real_path, require_free
+from ..storage.outputs import claimed, require_replaceable, require_writable_folder
+
+Command = Callable[[Namespace], int]
+
+
+class _Unbreakable:
+    """A stream that discards its text once its reader has gone, as in `| head`."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with self._tolerating_closure():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._tolerating_closure():
+            self._stream.flush()
+
+    @contextmanager
+    def _tolerating_closure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+                raise
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+@contextmanager
+def outlasting_pipes() -> Iterator[None]:
+    """For work that saves its result, and so is still worth finishing when nobody reads what it prints."""
+    out, err = (cast(TextIO, _Unbreakable(stream)) for stream in (sys.stdout, sys.stderr))
+    with redirect_stdout(out), redirect_stderr(err):
+        yield
+        out.flush()
+
+
+def saving(check: Callable[[Path], None], shared_by_ranks: bool = False) -> Callable[[Command], Command]:
+    """Decorates a command. `check` refuses an `--out` that it could not write, and runs under the lock.
+
+    With `shared_by_ranks`, only the first of the processes that `accelerate launch` starts takes it, since only
+    that one saves.
+    """
+
+    def decorate(run: Command) -> Command:
+        @functools.wraps(run)
+        def guarded(options: Namespace) -> int:
+            if options.out is None:
+                return run(options)
+            if shared_by_ranks and int(os.environ.get("RANK", 0)):
+                return run(options)
+            with claimed(options.out), outlasting_pipes():
+                check(options.out)
+                return run(options)
+
+        return guarded
+
+    return decorate
+
+
+def require_new_folder(folder: Path) -> None:
+    require_free(folder)
+    if real_path(folder).is_dir():
+        require_writable_folder(folder)
+
+
+saves_file = saving(require_replaceable)
+saves_folder = saving(require_new_folder)
+saves_trained_model = saving(require_new_folder, shared_by_ranks=True)
