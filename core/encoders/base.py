@@ -1,6 +1,5 @@
 """What every encoder does: load once, and turn items into features."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from ..progress import Progress, Stage, silent
 from ..storage.paths import ASSETS
 from ..words import Modality
 from . import int8
+from .forking import fork_safe_lock, never_free_in_a_fork
 from .hardware import Hardware, best_hardware
 from .hub import PretrainedWeights
 from .int8 import runtime
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Feature = NDArray[np.floating]
 SAMPLES = ASSETS / "examples"
 
-_loading = threading.RLock()  # transformers changes global state while it loads
+_loading = fork_safe_lock()  # transformers changes global state while it loads
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,10 @@ class Outputs:
 
     def of(self, tokens: bool) -> list[Tensor]:
         return list(self.tokens if tokens else self.pooled)
+
+    def on_cpu(self, tokens: bool) -> "Outputs":
+        """Without `tokens`, those are left out, as they are bulky to copy."""
+        return Outputs([each.cpu() for each in self.pooled], [each.cpu() for each in self.tokens] if tokens else [])
 
     def arrays(self, tokens: bool) -> list[Feature]:
         return [feature.float().cpu().numpy() for feature in self.of(tokens)]
@@ -106,6 +110,7 @@ class Encoder(ABC):
             with _loading:
                 if self._network is None and self.in_int8:
                     self._network = runtime.converted(self.identity, lambda: self._convert(progress))
+                    never_free_in_a_fork(self._network)
                 elif self._network is None:
                     self._network = self.hardware.prepare(self.load())
         return self._network
@@ -139,13 +144,14 @@ class Encoder(ABC):
             f"The download of {self.pretrained.repo} is damaged. Delete {download}, then run `dubio download`."
         )
 
-    def outputs(self, items: Sequence[Any]) -> Outputs:
+    def outputs(self, items: Sequence[Any], tokens: bool = True) -> Outputs:
+        """The frozen network's outputs, on the CPU."""
         network = self.network()
-        with torch.inference_mode(), self.hardware.precision():
-            return self.run(network, items)
+        with self.hardware.in_use(), torch.inference_mode(), self.hardware.precision():
+            return self.run(network, items).on_cpu(tokens)
 
     def encode(self, items: Sequence[Any], tokens: bool = False) -> list[Feature]:
-        return self.outputs(items).arrays(tokens)
+        return self.outputs(items, tokens).arrays(tokens)
 
     def prior(self) -> Tensor:
         """What is known before any training post, as a linear map of the pooled feature, with its bias last.

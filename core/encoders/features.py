@@ -175,7 +175,7 @@ def _encode_missing(
             if ready := {key: item for key, item in read.items() if key not in failures}:
                 encoder.network(progress)
                 progress(stage, done, len(items))
-                outputs = encoder.outputs(list(ready.values()))
+                outputs = encoder.outputs(list(ready.values()), view.tokens)
                 for each in dict.fromkeys([replace(view, tokens=False), view]):
                     fresh = dict(
                         zip(ready, (own.astype(each.dtype) for own in outputs.arrays(each.tokens)), strict=True)

@@ -1,7 +1,12 @@
 """The fastest device and precision at hand, chosen without being asked."""
 
+import logging
 import os
-from dataclasses import dataclass
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from functools import cache
 
 import torch
@@ -9,6 +14,8 @@ from torch import nn
 
 from ..errors import DubioError
 from .precision import wants_float32
+
+_mps_lock = threading.RLock()  # two threads on MPS at once abort the process (pytorch/pytorch#197805)
 
 
 @dataclass(frozen=True)
@@ -18,11 +25,23 @@ class Hardware:
     device: str
     dtype: torch.dtype = torch.float32
     int8: bool = False
+    _process: int = field(default_factory=os.getpid, compare=False, repr=False)
 
     @property
     def name(self) -> str:
         """Such as "cpu/float32". Features from different hardware are cached apart."""
         return f"{self.device}/{str(self.dtype).removeprefix('torch.')}"
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """All work on the device happens inside this, including the copies to it and back."""
+        if self.device != "cpu" and self._process != os.getpid():
+            raise DubioError(
+                f"A forked process cannot use the {self.device.upper()} device that its parent has used. "
+                'Start workers with multiprocessing.get_context("spawn"), or set DUBIO_DEVICE=cpu.'
+            )
+        with _mps_lock if self.device == "mps" else nullcontext():
+            yield
 
     def prepare(self, network: nn.Module) -> nn.Module:
         """Make a frozen network fast here.
@@ -30,10 +49,11 @@ class Hardware:
         Only matrix products run in reduced precision. Sums and norms stay in float32, which keeps a post's
         features nearly independent of its batch.
         """
-        network = network.eval().requires_grad_(False).to(self.device)
-        for module in network.modules():
-            if type(module) is nn.Linear:
-                module.to(self.dtype)
+        with self.in_use():
+            network = network.eval().requires_grad_(False).to(self.device)
+            for module in network.modules():
+                if type(module) is nn.Linear:
+                    module.to(self.dtype)
         return network
 
     def precision(self) -> torch.autocast:
@@ -44,18 +64,44 @@ class Hardware:
 @cache
 def best_hardware() -> Hardware:
     """CUDA, then MPS, then the CPU. `DUBIO_DEVICE` and `DUBIO_PRECISION` override the choice."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    usable = [name for name, found in present.items() if found]
-    device = os.environ.get("DUBIO_DEVICE") or usable[0]
-    if device not in usable:
-        raise DubioError(f"DUBIO_DEVICE is {device!r}, but this machine has only {', '.join(usable)}.")
-    if device == "cuda" and "LOCAL_RANK" in os.environ:  # one of the processes of `accelerate launch`
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    device = _choose_device()
     if wants_float32() or device == "mps":
         return Hardware(device)
     if device == "cuda":  # tensor cores came with compute capability 7
         return Hardware(device, torch.float16 if torch.cuda.get_device_capability()[0] >= 7 else torch.float32)
     return cpu_hardware(dict(torch.cpu.get_capabilities()))
+
+
+def _choose_device() -> str:
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    present = [name for name, found in available.items() if found]
+    asked = os.environ.get("DUBIO_DEVICE")
+    if asked and asked not in present:
+        raise DubioError(f"DUBIO_DEVICE is {asked!r}, but this machine has only {', '.join(present)}.")
+    device = asked or present[0]
+    if device == "cuda" and (failure := _cuda_failure()):
+        if asked:
+            raise DubioError(f"DUBIO_DEVICE is 'cuda', but this PyTorch cannot run on the card ({failure}).")
+        logging.getLogger("dubio").warning(
+            "This PyTorch cannot run on the CUDA card (%s), so the CPU is used.", failure
+        )
+        return "cpu"
+    return device
+
+
+def _cuda_failure() -> str | None:
+    """Why a kernel does not run on the card, if it does not.
+
+    `torch.cuda.is_available` is also true for a card that is too old or too new for the installed build.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):  # torch's own warning about such a card fills a screen
+            if "LOCAL_RANK" in os.environ:  # one of the processes of `accelerate launch`
+                torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+            torch.ones(2, device="cuda").sum().item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0] or type(error).__name__
+    return None
 
 
 def cpu_hardware(flags: dict[str, object]) -> Hardware:

@@ -14,7 +14,7 @@ from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from ..data.noise import generator
-from ..encoders.hardware import best_hardware
+from ..encoders.hardware import Hardware, best_hardware
 from ..errors import DubioError
 from ..evaluation.metrics import uce
 from ..inference.answering import answers
@@ -35,6 +35,7 @@ def fit(
 ) -> tuple[Method, TrainerState]:
     """Train a method, and return it with the record of its training.
 
+    A process can run only one training at a time, because Accelerate and torch's random generator are global.
     Every random draw depends only on the seed and the update's number, so training that goes on from `checkpoint`
     ends with the same weights as training that never stopped.
     """
@@ -46,19 +47,23 @@ def fit(
 @contextmanager
 def _accelerator(fine_tune: bool) -> Iterator[Accelerator]:
     """Heads on frozen features train on the CPU: they are too small to gain from a GPU."""
-    hardware, precision = best_hardware(), "no"
-    if fine_tune and hardware.dtype != torch.float32:
-        precision = "bf16" if hardware.device == "cpu" or torch.cuda.is_bf16_supported(False) else "fp16"
+    hardware = best_hardware() if fine_tune else Hardware("cpu")
+    if hardware.dtype == torch.float32:
+        precision = "no"
+    elif hardware.device == "cpu" or torch.cuda.is_bf16_supported(including_emulation=False):
+        precision = "bf16"
+    else:
+        precision = "fp16"
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)  # a batch may lack a modality
     try:
-        yield Accelerator(
-            cpu=not fine_tune or hardware.device == "cpu", mixed_precision=precision, kwargs_handlers=[unused]
-        )
+        with hardware.in_use():
+            yield Accelerator(cpu=hardware.device == "cpu", mixed_precision=precision, kwargs_handlers=[unused])
     finally:
         AcceleratorState._reset_state(reset_partial_state=True)  # as transformers does: the next may choose otherwise
 
 
 def _identity(recipe: Recipe, parts: list[Examples], processes: int) -> dict[str, Any]:
+    """What a checkpoint must have been made with, to be resumed from."""
     content = hashlib.sha256()
     for part in parts:
         content.update(torch.stack(list(part.batch.labels.values())).numpy().tobytes())
@@ -80,109 +85,132 @@ class _Training:
     ) -> None:
         self.settings, self.seed = recipe.settings, recipe.seed
         self.accelerator, self.checkpoint = accelerator, checkpoint
-        self.train, self.dev = (
-            part if self.settings.own_labels else replace(part, batch=with_post_labels(part.batch))
-            for part in (train, dev)
-        )
+        self.train, self.dev = train, dev
+        if not self.settings.own_labels:
+            self.train = replace(train, batch=with_post_labels(train.batch))
+            self.dev = replace(dev, batch=with_post_labels(dev.batch))
+
         method = recipe.build()
         method.before_training(self.train.batch)
         self.learner = Learner(method, recipe.tunable if self.settings.fine_tune else set(), accelerator.autocast)
         self.wrapped, self.optimiser = accelerator.prepare(self.learner, self.learner.optimiser())
-        self.rates = [group["lr"] for group in self.optimiser.param_groups]
-        wanted = max(FEWEST_BATCHES, math.ceil(len(train) / self.settings.batch_size))
-        self.batches = max(1, min(wanted, len(train) // accelerator.num_processes))
-        self.per_epoch = math.ceil(self.batches / self.settings.accumulation)
-        self.trainer_state = TrainerState(
-            _identity(recipe, [train, dev] if checkpoint else [], accelerator.num_processes)
-        )
-        self.best: dict[str, Tensor] = {}
+        self.initial_rates = [group["lr"] for group in self.optimiser.param_groups]
+
+        wanted_batches = max(FEWEST_BATCHES, math.ceil(len(train) / self.settings.batch_size))
+        self.batches_per_epoch = max(1, min(wanted_batches, len(train) // accelerator.num_processes))
+        self.updates_per_epoch = math.ceil(self.batches_per_epoch / self.settings.accumulation)
+        self.total_updates = self.settings.epochs * self.updates_per_epoch
+
+        hashed_parts = [train, dev] if checkpoint else []  # hashing reads every picture
+        self.state = TrainerState(_identity(recipe, hashed_parts, accelerator.num_processes))
+        self.best_tensors: dict[str, Tensor] = {}
         self.next_save = 0.0
         if checkpoint and (saved := checkpoint.trainer_state()):
             self._resume(checkpoint, saved)
 
     def run(self, progress: Progress) -> tuple[Method, TrainerState]:
-        trainer_state, patience, total = (
-            self.trainer_state,
-            self.settings.patience,
-            self.settings.epochs * self.per_epoch,
-        )
-        while trainer_state.updates < total:
-            if patience and trainer_state.curve and len(trainer_state.curve) - trainer_state.best_epoch > patience:
-                break
-            step = Step(trainer_state.updates // self.per_epoch, self.settings.epochs)
-            self._update(step, total)
-            if ended := trainer_state.updates % self.per_epoch == 0:
+        while self.state.updates < self.total_updates and not self._should_stop_early():
+            step = Step(self.state.updates // self.updates_per_epoch, self.settings.epochs)
+            self._update(step)
+            epoch_ended = self.state.updates % self.updates_per_epoch == 0
+            if epoch_ended:
                 self._end_epoch(step)
-            if ended or time.monotonic() > self.next_save:
+            if epoch_ended or time.monotonic() > self.next_save:
                 self._save()
-            progress(TRAINING, trainer_state.updates, total)
-        if self.best:
-            self.learner.restore(self.best)
+            progress(TRAINING, self.state.updates, self.total_updates)
+        if self.best_tensors:
+            self.learner.restore(self.best_tensors)
         self.accelerator.wait_for_everyone()
-        return self.learner.finished(), trainer_state
+        return self.learner.finished(), self.state
 
-    def _update(self, step: Step, total: int) -> None:
-        accelerator, number = self.accelerator, self.trainer_state.updates
-        order = torch.from_numpy(generator(self.seed, step.epoch).permutation(len(self.train)))
-        group = order.tensor_split(self.batches)[number % self.per_epoch * self.settings.accumulation :]
-        group = group[: self.settings.accumulation]
-        seed = int(generator(self.seed, number, accelerator.process_index).integers(2**63))
-        (torch.default_generator if accelerator.device.type == "cpu" else torch).manual_seed(seed)  # the second is slow
+    def _should_stop_early(self) -> bool:
+        if not self.settings.patience or not self.state.curve:
+            return False
+        return len(self.state.curve) - self.state.best_epoch > self.settings.patience
+
+    def _next_batches(self, epoch: int) -> tuple[Tensor, ...]:
+        """The rows of each batch whose gradients the next update accumulates."""
+        order = torch.from_numpy(generator(self.seed, epoch).permutation(len(self.train)))
+        first = self.state.updates % self.updates_per_epoch * self.settings.accumulation
+        return order.tensor_split(self.batches_per_epoch)[first : first + self.settings.accumulation]
+
+    def _seed_update(self) -> None:
+        seed = int(generator(self.seed, self.state.updates, self.accelerator.process_index).integers(2**63))
+        if self.accelerator.device.type == "cpu":
+            torch.default_generator.manual_seed(seed)  # much quicker than seeding every kind of device
+        else:
+            torch.manual_seed(seed)
+
+    def _set_learning_rates(self) -> None:
+        factor = 1.0
+        if self.settings.decay:
+            factor = (1 + math.cos(math.pi * self.state.updates / self.total_updates)) / 2
+        for group, initial_rate in zip(self.optimiser.param_groups, self.initial_rates, strict=True):
+            group["lr"] = initial_rate * factor
+
+    def _update(self, step: Step) -> None:
+        accelerator, batches = self.accelerator, self._next_batches(step.epoch)
+        self._seed_update()
         self.learner.train()
-        for i, rows in enumerate(group, 1):
-            own = self.train.batch[rows[accelerator.process_index :: accelerator.num_processes]].to(accelerator.device)
-            with nullcontext() if i == len(group) else accelerator.no_sync(self.wrapped):
-                loss = self.wrapped(own, self.train.posts, step)
-                accelerator.backward(loss / len(group))
-            self.trainer_state.epoch_loss += loss.item()
-        if not math.isfinite(self.trainer_state.epoch_loss):
+        for number, rows in enumerate(batches, 1):
+            own_rows = rows[accelerator.process_index :: accelerator.num_processes]
+            batch = self.train.batch[own_rows].to(accelerator.device)
+            with nullcontext() if number == len(batches) else accelerator.no_sync(self.wrapped):
+                loss = self.wrapped(batch, self.train.posts, step)
+                accelerator.backward(loss / len(batches))
+            self.state.epoch_loss += loss.item()
+        if not math.isfinite(self.state.epoch_loss):
             raise DubioError(f"Training diverged in epoch {step.epoch + 1}. Lower the learning rate.")
-        share = (1 + math.cos(math.pi * number / total)) / 2 if self.settings.decay else 1
-        for parameters, rate in zip(self.optimiser.param_groups, self.rates, strict=True):
-            parameters["lr"] = rate * share
+        self._set_learning_rates()
         self.optimiser.step()
         self.optimiser.zero_grad()
-        self.trainer_state.updates += 1
+        self.state.updates += 1
 
     @torch.no_grad()
     def _end_epoch(self, step: Step) -> None:
-        trainer_state, method, dev = (
-            self.trainer_state,
-            self.learner.eval().method,
-            self.dev.batch.to(self.accelerator.device),
-        )
+        """Score the dev posts, and remember the weights if they are the best so far."""
+        device = self.accelerator.device
+        method = self.learner.eval().method
+        dev = self.dev.batch.to(device)
         if self.settings.fine_tune:
             pieces = torch.arange(len(dev)).split(self.settings.batch_size)
             dev = Batch.joined([self.learner.encoded(dev[rows], self.dev.posts) for rows in pieces])
         method.after_epoch(dev, step)
         _, label, uncertainty = answers(method, dev)
         wrong = label != self.dev.batch.labels["post"].numpy()
-        scores = torch.tensor([trainer_state.epoch_loss / self.batches, 1 - wrong.mean(), uce(uncertainty, wrong)])
-        shared = self.accelerator.reduce(
-            scores.float().to(self.accelerator.device), "mean"
-        )  # so that all stop together
-        trainer_state.curve.append(dict(zip(("loss", "dev_accuracy", "dev_uce"), shared.tolist(), strict=True)))
-        trainer_state.epoch_loss = 0.0
-        if self.settings.patience and trainer_state.best_epoch == step.epoch:
-            self.best = contiguous(self.learner.tensors())
+        scores = torch.tensor(
+            [self.state.epoch_loss / self.batches_per_epoch, 1 - wrong.mean(), uce(uncertainty, wrong)]
+        )
+        # All processes take the same scores, so that they stop early together.
+        loss, accuracy, dev_uce = self.accelerator.reduce(scores.float().to(device), "mean").tolist()
+        self.state.curve.append({"loss": loss, "dev_accuracy": accuracy, "dev_uce": dev_uce})
+        self.state.epoch_loss = 0.0
+        if self.settings.patience and self.state.best_epoch == step.epoch:
+            self.best_tensors = contiguous(self.learner.tensors())
 
     def _save(self) -> None:
         start = time.monotonic()
         if self.checkpoint and self.accelerator.is_main_process:
             states = self.optimiser.state_dict()["state"].items()
             moments = {f"{number}/{name}": value for number, state in states for name, value in state.items()}
-            self.trainer_state.scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
-            groups = {"now": contiguous(self.learner.tensors()), "best": self.best, "optimiser": contiguous(moments)}
-            self.checkpoint.save(self.trainer_state, groups)
+            self.state.scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
+            groups = {
+                "now": contiguous(self.learner.tensors()),
+                "best": self.best_tensors,
+                "optimiser": contiguous(moments),
+            }
+            self.checkpoint.save(self.state, groups)
         self.next_save = start + (time.monotonic() - start) / SAVING_SHARE
 
     def _resume(self, checkpoint: Checkpoint, saved: TrainerState) -> None:
-        if other := [name for name, value in self.trainer_state.identity.items() if saved.identity.get(name) != value]:
+        differing = [name for name, value in self.state.identity.items() if saved.identity.get(name) != value]
+        if differing:
             raise DubioError(
-                f"The checkpoint {checkpoint.path} was made with other {' and '.join(other)}. "
+                f"The checkpoint {checkpoint.path} was made with other {' and '.join(differing)}. "
                 "Give the same data and options as before, or delete it to start again."
             )
-        self.trainer_state, self.best = saved, checkpoint.tensors("best")
+        self.state = saved
+        self.best_tensors = checkpoint.tensors("best")
         self.learner.restore(checkpoint.tensors("now"))
         states: dict[int, dict[str, Tensor]] = {}
         for key, value in checkpoint.tensors("optimiser").items():
