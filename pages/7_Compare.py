@@ -19,7 +19,7 @@ def body() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         comparison = compare.choose_comparison()
         view = choose_view(list(VIEWS), "compare")
-    if comparison and compare.show_origin(comparison):
+    if comparison and compare.show_scope(comparison):
         VIEWS[view](comparison)
 
 

@@ -24,7 +24,7 @@ def _anonymous(results: Results) -> Results:
 
 def _accuracies(results: Results) -> pd.DataFrame:
     columns: dict[str, dict[str, str]] = {}
-    for data, pair in paper_tables.settings_of(results):
+    for data, pair in paper_tables.setups_of(results):
         methods, paper = paper_tables.methods_of(results, data, pair), published.SCORES[data]
         columns.setdefault(f"{data.capitalize()}, published", {name: f"{own[0]:.1f}" for name, own in paper.items()})
         if "fine-tuned" not in pair:
@@ -37,7 +37,7 @@ def _accuracies(results: Results) -> pd.DataFrame:
 
 def _claims(results: Results) -> pd.DataFrame:
     columns = {}
-    for data, pair in paper_tables.settings_of(results):
+    for data, pair in paper_tables.setups_of(results):
         if len(claims := paper_tables.claims_table(results, data, pair)):
             cells = [MARKS[verdict].format(gap) for verdict, gap in claims[["Verdict", "Difference"]].to_numpy()]
             columns[f"{data.capitalize()}, `{pair}`"] = pd.Series(
@@ -53,7 +53,7 @@ def ship(results: Results) -> None:
     fill("reproduction.md", "accuracy", _accuracies(shown))
     fill("reproduction.md", "claims", _claims(shown))
     tuned = [
-        paper_tables.method_table(shown, *each) for each in paper_tables.settings_of(shown) if "fine-tuned" in each[1]
+        paper_tables.method_table(shown, *each) for each in paper_tables.setups_of(shown) if "fine-tuned" in each[1]
     ]
     if tuned:
         fill(

@@ -11,6 +11,7 @@ from .polarity import Polarity
 
 TARGETS = ("text", "picture", "post")  # the last axis of a data set's votes
 PATTERNS = ("unanimous", "majority", "no majority", "one vote")
+UNANIMOUS, MAJORITY, NO_MAJORITY, ONE_VOTE = range(len(PATTERNS))
 
 
 def _compared(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
@@ -35,7 +36,9 @@ def krippendorff_alpha(counts: NDArray[np.int64]) -> float | None:
     totals, votes = counts.sum(0), cast.sum()
     if np.count_nonzero(totals) < 2:
         return None
-    return float(1 - (cast * (1 - agreeing)).sum() * (votes - 1) / (votes**2 - np.square(totals).sum()))
+    observed = (cast * (1 - agreeing)).sum() / votes
+    expected = (votes**2 - np.square(totals).sum()) / (votes * (votes - 1))
+    return float(1 - observed / expected)
 
 
 def voted_targets(dataset: Dataset) -> dict[str, Codes]:
@@ -47,7 +50,8 @@ def vote_patterns(votes: Codes) -> NDArray[np.int64]:
     """Each post's position in PATTERNS, or NONE if it has no vote."""
     counts = vote_counts(votes)
     cast, most = counts.sum(1), counts.max(1)
-    return np.select([cast == 0, cast == 1, most == cast, 2 * most > cast], [NONE, 3, 0, 1], 2)
+    conditions = [cast == 0, cast == 1, most == cast, 2 * most > cast]
+    return np.select(conditions, [NONE, ONE_VOTE, UNANIMOUS, MAJORITY], default=NO_MAJORITY)
 
 
 def annotator_bias(votes: Codes, names: tuple[str, ...]) -> pd.DataFrame:
@@ -60,7 +64,8 @@ def annotator_bias(votes: Codes, names: tuple[str, ...]) -> pd.DataFrame:
     scores = np.where(cast, votes - 1, 0)
     others = cast.sum(1, keepdims=True) - cast
     compared = cast & (others > 0)
-    gaps = np.where(compared, scores - (scores.sum(1, keepdims=True) - scores) / others.clip(1), 0)
+    mean_of_others = (scores.sum(1, keepdims=True) - scores) / others.clip(1)
+    gaps = np.where(compared, scores - mean_of_others, 0)
     shares = vote_counts(votes.T) / cast.sum(0).clip(1)[:, None]
     lean = gaps.sum(0) / np.where(compared.any(0), compared.sum(0), np.nan)
     return pd.DataFrame(

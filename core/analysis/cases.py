@@ -10,6 +10,7 @@ from ..evaluation.runs import Run
 from ..inference.prediction import PROBABILITIES
 from ..words import LABELS
 
+# The columns to sort by, and whether they ascend.
 ORDERS = {
     "riskiest first": (["risk"], False),
     "surest first": (["risk"], True),
@@ -23,11 +24,8 @@ ORDERS = {
 
 def _right(table: pd.DataFrame) -> "pd.Series":
     """True, False, or missing where a post has no answer or no label."""
-    return (
-        (table["label"] == table["true_label"])
-        .astype("boolean")
-        .mask(table["label"].isna() | table["true_label"].isna())
-    )
+    unknown = table["label"].isna() | table["true_label"].isna()
+    return (table["label"] == table["true_label"]).astype("boolean").mask(unknown)
 
 
 def choose_cases(
@@ -47,8 +45,14 @@ def choose_cases(
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
-    """What differs between two runs on the same posts."""
+class RunDifference:
+    """What differs between two runs on the same posts.
+
+    Attributes:
+        fixed: The keys of the posts that only the second run gets right.
+        broke: The keys of those that only the first gets right.
+        flipped: How many answers differ, of the `posts` that both runs scored.
+    """
 
     fixed: pd.Index
     broke: pd.Index
@@ -56,12 +60,15 @@ class Change:
     posts: int
 
     @classmethod
-    def between(cls, before: Run, after: Run, seen: bool = False) -> "Change":
+    def between(cls, before: Run, after: Run, seen: bool = False) -> "RunDifference":
         old, new = _right(before.table), _right(after.table)
         both = (old.notna() & new.notna() & (seen | ~after.table["seen"])).to_numpy()
-        was, now = old[both].to_numpy(dtype=bool), new[both].to_numpy(dtype=bool)
+        keys = old.index[both]
+        was_right, is_right = old[both].to_numpy(dtype=bool), new[both].to_numpy(dtype=bool)
         flipped = int((before.table["label"] != after.table["label"])[both].sum())
-        return cls(old.index[both][now & ~was], old.index[both][was & ~now], flipped, int(both.sum()))
+        return cls(
+            fixed=keys[is_right & ~was_right], broke=keys[was_right & ~is_right], flipped=flipped, posts=len(keys)
+        )
 
 
 def likely_label_errors(run: Run) -> pd.DataFrame:
@@ -71,8 +78,11 @@ def likely_label_errors(run: Run) -> pd.DataFrame:
     posts that carry it. The rank is the margin between the answer's probability and the given label's.
     """
     rows = run.scored
-    probabilities, truth, label = rows[PROBABILITIES].to_numpy(), codes_of(rows["true_label"]), codes_of(rows["label"])
-    of_truth, of_answer = (probabilities[np.arange(len(rows)), codes] for codes in (truth, label))
-    usual = np.bincount(truth, of_truth, len(LABELS)) / np.bincount(truth, minlength=len(LABELS)).clip(1)
-    suspects: pd.DataFrame = rows.assign(margin=of_answer - of_truth)[(label != truth) & (of_answer >= usual[label])]
+    probabilities = rows[PROBABILITIES].to_numpy()
+    truth, label = codes_of(rows["true_label"]), codes_of(rows["label"])
+    p_truth = probabilities[np.arange(len(rows)), truth]
+    p_answer = probabilities[np.arange(len(rows)), label]
+    thresholds = np.bincount(truth, p_truth, len(LABELS)) / np.bincount(truth, minlength=len(LABELS)).clip(1)
+    contradicted = (label != truth) & (p_answer >= thresholds[label])
+    suspects: pd.DataFrame = rows.assign(margin=p_answer - p_truth)[contradicted]
     return suspects.sort_values("margin", ascending=False, kind="stable")

@@ -35,16 +35,30 @@ def find_markers(dataset: Dataset) -> Markers:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
     frame = dataset.frame[dataset.frame["consistency"].isin(["consistent", "inconsistent"])]
-    spelled = frame["text"].map(lambda text: " ".join(w for w in words(text) if w not in ENGLISH_STOP_WORDS))
-    spelled = spelled[(spelled != "") & ~spelled.duplicated()]  # a much-retweeted post would drown the rest
-    if spelled.empty:
-        return Markers(pd.DataFrame(columns=COLUMNS), spelled.index, None)
+    texts = frame["text"].map(lambda text: " ".join(w for w in words(text) if w not in ENGLISH_STOP_WORDS))
+    texts = texts[(texts != "") & ~texts.duplicated()]  # a much-retweeted post would drown the rest
+    if texts.empty:
+        return Markers(pd.DataFrame(columns=COLUMNS), texts.index, None)
     vectoriser = CountVectorizer(analyzer=str.split, binary=True)
-    uses = vectoriser.fit_transform(spelled).tocsc()
-    marked = (frame["consistency"][spelled.index] == "inconsistent").to_numpy()
-    posts, hits = np.asarray(uses.sum(0))[0], uses.T @ marked.astype(int)
-    cells = np.stack([hits, posts - hits, marked.sum() - hits, (~marked).sum() - posts + hits]) + 0.5
-    z = np.log(cells[0] * cells[3] / (cells[1] * cells[2])) / np.sqrt((1 / cells).sum(0))
-    table = pd.DataFrame(dict(zip(COLUMNS, [vectoriser.get_feature_names_out(), posts, hits / posts, z], strict=True)))
+    uses = vectoriser.fit_transform(texts).tocsc()
+    is_inconsistent = (frame["consistency"][texts.index] == "inconsistent").to_numpy()
+    posts = np.asarray(uses.sum(0))[0]
+    inconsistent_posts = uses.T @ is_inconsistent.astype(int)
+    consistent_posts = posts - inconsistent_posts
+    # Each word's 2 x 2 table, with the Haldane-Anscombe correction for empty cells.
+    with_word = np.stack([inconsistent_posts, consistent_posts]) + 0.5
+    without_word = (
+        np.stack([is_inconsistent.sum() - inconsistent_posts, (~is_inconsistent).sum() - consistent_posts]) + 0.5
+    )
+    log_odds_ratio = np.log(with_word[0] * without_word[1] / (with_word[1] * without_word[0]))
+    standard_error = np.sqrt((1 / np.concatenate([with_word, without_word])).sum(0))
+    table = pd.DataFrame(
+        {
+            "word": vectoriser.get_feature_names_out(),
+            "posts": posts,
+            "inconsistent": inconsistent_posts / posts,
+            "z": log_odds_ratio / standard_error,
+        }
+    )
     telling = table[(table["posts"] >= FEWEST_POSTS) & (table["z"] > 0)]
-    return Markers(telling.sort_values("z", ascending=False), spelled.index, uses)
+    return Markers(telling.sort_values("z", ascending=False), texts.index, uses)

@@ -32,12 +32,8 @@ class Cover:
 
     def __call__(self, picture: Image.Image) -> Image.Image:
         width, height = picture.width / self.grid, picture.height / self.grid
-        left, top, right, bottom = (
-            self.column * width,
-            self.row * height,
-            (self.column + 1) * width,
-            (self.row + 1) * height,
-        )
+        left, right = self.column * width, (self.column + 1) * width
+        top, bottom = self.row * height, (self.row + 1) * height
         covered = picture.copy()
         colour = tuple(round(value) for value in ImageStat.Stat(picture).mean)
         covered.paste(colour, (int(left), int(top), math.ceil(right), math.ceil(bottom)))
@@ -53,7 +49,7 @@ class Attribution:
     support: NDArray[np.float64]
 
 
-def _losses(
+def _attribute(
     predictor: "Predictor", whole: Post, without: list[Post], pieces: list[str], progress: Progress
 ) -> Attribution:
     predictor.predict_post(whole)  # refuses a post that cannot be read
@@ -67,11 +63,11 @@ def word_support(predictor: "Predictor", post: Post, progress: Progress = silent
     cuts = np.linspace(0, len(words), min(len(words), MOST_PIECES) + 1).round().astype(int)
     without = [Post(text=" ".join(words[:start] + words[end:])) for start, end in pairwise(cuts)]
     pieces = [" ".join(words[start:end]) for start, end in pairwise(cuts)]
-    return _losses(predictor, Post(text=post.text), without, pieces, progress)
+    return _attribute(predictor, Post(text=post.text), without, pieces, progress)
 
 
 def region_support(predictor: "Predictor", post: Post, progress: Progress = silent) -> Attribution:
     """The pieces are the cells of a GRID x GRID grid, row by row."""
     assert post.image is not None
     without = [Post(image=replace(post.image, edit=Cover(*divmod(cell, GRID)))) for cell in range(GRID**2)]
-    return _losses(predictor, Post(image=post.image), without, [], progress)
+    return _attribute(predictor, Post(image=post.image), without, [], progress)

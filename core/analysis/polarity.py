@@ -19,8 +19,10 @@ def crosstab(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray
 
 
 def _counts(column: "pd.Series", rows: NDArray[np.bool_] | slice = slice(None)) -> dict[str, int]:
+    """How many of `rows` are in each category."""
     names = column.cat.categories.tolist()
-    return dict(zip(names, np.bincount(codes_of(column)[rows] + 1, minlength=len(names) + 1)[1:].tolist(), strict=True))
+    counts = np.bincount(codes_of(column)[rows] + 1, minlength=len(names) + 1)[1:]  # a missing value's code is -1
+    return dict(zip(names, counts.tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ def run(options: Namespace) -> int:
     else:
         for method in methods:
             lines = [method["summary"], f"Fused uncertainty: {method['uncertainty']}"]
-            lines += [f"Caveat: {method['caveat']}"] * bool(method["caveat"])
+            if method["caveat"]:
+                lines.append(f"Caveat: {method['caveat']}")
             print(f"{method['name']:<15}" + f"\n{'':<15}".join(lines))
     return 0

@@ -1,8 +1,8 @@
 """Means over seeds with 95% intervals, and paired tests, from one bootstrap of the posts and the seeds."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from .metrics import BINS, Floats, bin_edges, bin_of
 
 RESAMPLES = 1_000
 BLOCK = 1_024  # posts whose resamples are in memory at once
-Z = 1.96
+Z = 1.96  # standard errors in half of a 95% interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,10 @@ class Estimate:
     @property
     def p(self) -> float:
         """For a difference: the two-sided p-value of its being 0."""
-        spread = float(self.resampled.std())
-        return math.erfc(abs(self.value) / spread / math.sqrt(2)) if spread > 1e-12 else float(abs(self.value) < 1e-12)
+        standard_error = float(self.resampled.std())
+        if standard_error <= 1e-12:  # the same difference in every resample
+            return 1.0 if abs(self.value) < 1e-12 else 0.0
+        return 2 * NormalDist().cdf(-abs(self.value) / standard_error)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, self.resampled - other.resampled)
@@ -46,28 +48,32 @@ def _weights(block: int) -> NDArray[np.float32]:
 
 def _shares(cells: NDArray[np.integer], size: int, values: Floats | float = 1.0) -> Floats:
     """From each answer's cell (seeds, posts) to each cell's mean of `values`: (1 + RESAMPLES, seeds, size)."""
-    (seeds, posts), values = cells.shape, np.broadcast_to(values, cells.shape)
+    seeds, posts = cells.shape
+    values = np.broadcast_to(values, cells.shape)
     sums, counts = np.zeros((1 + RESAMPLES, seeds * size)), np.zeros((1 + RESAMPLES, 1))
     for block, start in enumerate(range(0, posts, BLOCK)):
-        spread = np.eye(size)[cells.T[start : start + BLOCK]] * values.T[start : start + BLOCK, :, None]
-        weights = _weights(block)[:, : len(spread)]
-        sums += weights @ spread.reshape(len(spread), -1).astype(np.float32)
+        rows = slice(start, start + BLOCK)
+        one_hot = np.eye(size)[cells.T[rows]] * values.T[rows, :, None]  # (posts, seeds, size)
+        weights = _weights(block)[:, : len(one_hot)]
+        sums += weights @ one_hot.reshape(len(one_hot), -1).astype(np.float32)
         counts += weights.sum(1, keepdims=True)
     return np.reshape(sums / counts.clip(1), (-1, seeds, size))
 
 
 def _over_seeds(scores: Floats) -> Estimate:
+    """The mean over the seeds of `scores` (1 + RESAMPLES, seeds). Each resample draws the seeds anew, too."""
     seeds = scores.shape[1]
     weights = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES) / seeds
     return Estimate(float(scores[0].mean()), (scores[1:] * weights).sum(1))
 
 
 def accuracy_and_f1(truth: NDArray[np.integer], labels: NDArray[np.integer]) -> tuple[Estimate, Estimate]:
-    """Both arrays have shape (seeds, posts)."""
+    """Accuracy and weighted F1. Both arrays have shape (seeds, posts)."""
     size = len(LABELS)
     confusion = _shares(size * truth + labels, size**2).reshape(-1, len(labels), size, size)
     hits, true, given = confusion.diagonal(0, 2, 3), confusion.sum(3), confusion.sum(2)
-    return _over_seeds(hits.sum(2)), _over_seeds((true * 2 * hits / (true + given).clip(1e-12)).sum(2))
+    weighted_f1 = (true * 2 * hits / (true + given).clip(1e-12)).sum(2)
+    return _over_seeds(hits.sum(2)), _over_seeds(weighted_f1)
 
 
 def calibration_error(doubt: Floats, wrong: NDArray[np.bool_], pooled: bool = False) -> Estimate:
@@ -77,5 +83,5 @@ def calibration_error(doubt: Floats, wrong: NDArray[np.bool_], pooled: bool = Fa
 
 
 def mean_of(values: Floats | NDArray[np.bool_]) -> Estimate:
-    """Of an array (seeds, posts)."""
+    """The mean of an array of shape (seeds, posts)."""
     return _over_seeds(_shares(np.zeros(values.shape, dtype=int), 1, values.astype(float))[..., 0])

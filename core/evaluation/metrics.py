@@ -12,7 +12,7 @@ BINS = 15
 
 def bin_edges(values: ArrayLike, bins: int = BINS, equal_mass: bool = False) -> Floats:
     """Edges from 0 to 1. Tied values are never split, so equal-mass bins may be fewer than asked."""
-    values = _settled(values)
+    values = _rounded(values)
     if not equal_mass or not len(values):
         return (np.arange(bins + 1) / bins).round(6)
     inner = np.unique(np.quantile(values, np.arange(1, bins) / bins, method="inverted_cdf"))
@@ -21,10 +21,10 @@ def bin_edges(values: ArrayLike, bins: int = BINS, equal_mass: bool = False) -> 
 
 def bin_of(values: ArrayLike, edges: Floats) -> NDArray[np.intp]:
     """Bins are (low, high], and the first one also holds 0."""
-    return edges[1:-1].searchsorted(_settled(values), side="left")
+    return edges[1:-1].searchsorted(_rounded(values), side="left")
 
 
-def _settled(values: ArrayLike) -> Floats:
+def _rounded(values: ArrayLike) -> Floats:
     """Rounded, so that 0.2 in float32 lies on the edge 3/15 and not just past it."""
     return np.asarray(values, dtype=float).round(6)
 
@@ -39,7 +39,7 @@ def uce(uncertainty: ArrayLike, wrong: ArrayLike, bins: int = BINS, equal_mass: 
 
 
 def ece(confidence: ArrayLike, wrong: ArrayLike, bins: int = BINS) -> float | None:
-    """The same sum over bins of confidence, against accuracy."""
+    """The expected calibration error: the sum of `uce`, over bins of confidence and against accuracy."""
     return uce(confidence, ~np.asarray(wrong, dtype=bool), bins)
 
 
@@ -110,7 +110,7 @@ class Quadrants:
     @classmethod
     def split(cls, uncertainty: ArrayLike, wrong: ArrayLike, threshold: float) -> "Quadrants":
         """An answer is certain up to and including `threshold`."""
-        return cls(2 * np.asarray(wrong, dtype=np.int64) + (_settled(uncertainty) > threshold))
+        return cls(2 * np.asarray(wrong, dtype=np.int64) + (_rounded(uncertainty) > threshold))
 
     @property
     def counts(self) -> list[int]:
@@ -119,13 +119,14 @@ class Quadrants:
     @property
     def avu(self) -> float | None:
         """Eq. 9: the share that is accurate and certain, or inaccurate and uncertain."""
-        return (self.counts[0] + self.counts[3]) / len(self.of) if len(self.of) else None
+        accurate_certain, _, _, inaccurate_uncertain = self.counts
+        return (accurate_certain + inaccurate_uncertain) / len(self.of) if len(self.of) else None
 
 
 def percent(share: float | None, digits: int = 1) -> str:
     """A share for people. Never "nan"."""
-    return "undefined" if share is None or share != share else f"{share:.{digits}%}"
+    return "undefined" if share is None or np.isnan(share) else f"{share:.{digits}%}"
 
 
 def decimal(value: float | None, digits: int = 2) -> str:
-    return "undefined" if value is None or value != value else f"{value:.{digits}f}"
+    return "undefined" if value is None or np.isnan(value) else f"{value:.{digits}f}"

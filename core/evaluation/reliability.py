@@ -32,7 +32,8 @@ class Answers:
             measure: "risk" or "uncertainty".
             where: Keep the rows with these values in these columns.
         """
-        table, prefix = run.table, "" if source == "fused" else f"{source}_"
+        table = run.table
+        prefix = "" if source == "fused" else f"{source}_"
         label, own = codes_of(table[f"{prefix}label"]), codes_of(table[f"true_{prefix}label"])
         truth = np.where(own >= 0, own, codes_of(table["true_label"]))
         keep = (label >= 0) & (truth >= 0) & ~table["seen"].to_numpy()
@@ -72,14 +73,16 @@ class Reliability:
         answers would get a band of no width.
         """
         bin_index = bin_of(answers.doubt, edges)
-        bins = np.flatnonzero(counts := np.bincount(bin_index))
+        counts = np.bincount(bin_index)
+        bins = np.flatnonzero(counts)
         count = counts[bins]
-        doubt, errors = (np.bincount(bin_index, values)[bins] for values in (answers.doubt, answers.wrong))
+        doubt = np.bincount(bin_index, answers.doubt)[bins]
+        errors = np.bincount(bin_index, answers.wrong)[bins]
         resampled = np.random.default_rng(seed).binomial(count, (errors + 0.5) / (count + 1), (RESAMPLES, len(bins)))
         low, high = np.quantile(resampled / count, BAND, axis=0)
         return cls(bins, count, doubt / count, errors / count, low, high)
 
     @property
     def uce(self) -> float | None:
-        """Over exactly the bins that are drawn."""
+        """The UCE over exactly the bins that are drawn."""
         return float(np.average(np.abs(self.error - self.doubt), weights=self.count)) if len(self.count) else None

@@ -1,7 +1,7 @@
 """Scores against the strength of noise: for a data set, and for one post."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import pandas as pd
@@ -53,7 +53,7 @@ class NoiseSweep:
 
 
 @dataclass(frozen=True)
-class Dials:
+class PostNoise:
     """The damage to one post."""
 
     text_kind: str = "blanking"
@@ -66,8 +66,8 @@ class Dials:
         return with_picture_damage(damaged, self.image_kind, self.image_epsilon)
 
     def sweep(self, post: Post) -> Sequence[Post]:
-        """`post` at each epsilon for the text, and then for the picture, with the other dial left where it is."""
+        """`post` at each epsilon for the text, and then for the picture, with the other one's left as it is."""
         steps = range(STRONGEST + 1)
-        return [Dials(self.text_kind, step, self.image_kind, self.image_epsilon)(post) for step in steps] + [
-            Dials(self.text_kind, self.text_epsilon, self.image_kind, step)(post) for step in steps
-        ]
+        over_text = [replace(self, text_epsilon=step)(post) for step in steps]
+        over_picture = [replace(self, image_epsilon=step)(post) for step in steps]
+        return over_text + over_picture

@@ -16,7 +16,7 @@ def expected_cross_entropy(opinion: Opinion, labels: Tensor) -> Tensor:
     return opinion.strength.digamma() - opinion.alpha.gather(1, labels[:, None])[:, 0].digamma()
 
 
-def divergence_from_flat(alpha: Tensor) -> Tensor:
+def kl_to_uniform_dirichlet(alpha: Tensor) -> Tensor:
     """KL(Dir(alpha) || Dir(1, ..., 1))."""
     # The lgamma terms reach 1e5 and nearly cancel, which float32 cannot follow. MPS has no float64.
     wide = alpha if alpha.is_mps else alpha.double()
@@ -28,7 +28,7 @@ def divergence_from_flat(alpha: Tensor) -> Tensor:
 def misleading_evidence(opinion: Opinion, labels: Tensor) -> Tensor:
     """The KL term of Eq. 8, taken without the true class's evidence so that right evidence is free."""
     wrong_classes = 1 - one_hot(labels, opinion.evidence.shape[-1])
-    return divergence_from_flat(opinion.evidence * wrong_classes + 1)
+    return kl_to_uniform_dirichlet(opinion.evidence * wrong_classes + 1)
 
 
 def edl_loss(opinion: Opinion, labels: Tensor, kl_weight: float) -> Tensor:

@@ -15,7 +15,7 @@ from .chart import Area, Axis, Box, Chart, Line, Text, band
 from .colours import ACCENT, GREY, SERIES, faded, model_style, model_styles
 from .counts import grid_chart
 
-MEASURES = {"risk": "Risk", "uncertainty": "Uncertainty u"}
+DOUBT_MEASURES = {"risk": "Risk", "uncertainty": "Uncertainty u"}
 EPSILON = Axis(-0.3, STRONGEST + 0.3, "Noise strength \u03b5", {step: str(step) for step in range(0, STRONGEST + 1, 2)})
 COUNTS = (-0.26, -0.1)  # the strip under a reliability diagram
 
@@ -32,8 +32,10 @@ def reliability_chart(
     name, first = next(iter(results.items()))
     spans = list(pairwise(edges.tolist()))
     for i, index in enumerate(first.bins.tolist()):
-        (low, high), count, pick = spans[index], int(first.count[i]), f"{prefix} bin {index + 1}"
-        top, margin = COUNTS[0] + (COUNTS[1] - COUNTS[0]) * count / first.count.max(), (high - low) * 0.06
+        low, high = spans[index]
+        count, pick = int(first.count[i]), f"{prefix} bin {index + 1}"
+        top = COUNTS[0] + (COUNTS[1] - COUNTS[0]) * count / first.count.max()
+        margin = (high - low) * 0.06
         hover = f"{name}, {low:.2f} to {high:.2f}\n{count:,} posts, {first.error[i]:.0%} wrong"
         layers.append(Box(low + margin, high - margin, COUNTS[0], top, faded(model_style(name)[0], 0.55)))
         layers.append(Box(low, high, COUNTS[0], 1.02, faded(GREY, 0), hover, pick, pick == chosen))
@@ -43,7 +45,7 @@ def reliability_chart(
             )
     y = Axis.shares("Share wrong", COUNTS[0] - 0.01, 1.03)
     reach = math.ceil(4 * max(edges[result.bins[-1] + 1] for result in results.values())) / 4
-    return Chart(title, Axis.shares(MEASURES[measure], -0.01, reach + 0.01), y, layers, aspect=1.15)
+    return Chart(title, Axis.shares(DOUBT_MEASURES[measure], -0.01, reach + 0.01), y, layers, aspect=1.15)
 
 
 def quadrant_chart(quadrants: Quadrants, title: str, chosen: str | None = None) -> Chart:
@@ -78,7 +80,8 @@ def spread_chart(title: str, scores: pd.DataFrame, measure: str, from_zero: bool
     layers: list[Line | Area] = []
     styles = model_styles(scores["model"])
     for name, own in scores.groupby("model", sort=False):
-        own, (colour, marker, dash) = own.sort_values("epsilon"), styles[str(name)]
+        own = own.sort_values("epsilon")
+        colour, marker, dash = styles[str(name)]
         layers.append(band(own["epsilon"], own["min"], own["max"], faded(colour, 0.15)))
         layers.append(Line(own["epsilon"], own["mean"], colour, marker, dash, str(name)))
     low, high = (scores["min"].min() - 0.05, scores["max"].max() + 0.05) if len(scores) else (0, 1)

@@ -36,10 +36,6 @@ def model_styles(titles: Iterable[str]) -> dict[str, tuple[str, str, str]]:
     return {name: model_style(name) if name in _SHIPPED_STYLES else next(free) for name in names}
 
 
-def rgb(colour: str) -> tuple[int, int, int]:
-    return int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:7], 16)
-
-
 def faded(colour: str, opacity: float) -> str:
-    """As #RRGGBBAA."""
+    """`colour` with this opacity, as #RRGGBBAA."""
     return f"{colour[:7]}{round(255 * opacity):02X}"

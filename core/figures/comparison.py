@@ -14,7 +14,9 @@ ROW = 21  # pixels
 
 
 def _shares(title: str, low: float, high: float, pad: float = 0.02) -> Axis:
-    step = next(step for step in (1, 2, 5, 10, 25) if high - low + 2 * pad < step * 0.08 or step == 25)
+    """An axis in percent, with the finest step that gives at most eight ticks."""
+    span = high - low + 2 * pad
+    step = next((step for step in (1, 2, 5, 10) if span < step * 0.08), 25)
     return Axis.shares(title, low - pad, high + pad, step)
 
 
@@ -35,10 +37,8 @@ def interval_chart(title: str, scores: Mapping[str, Estimate], published: Mappin
 def trade_off_chart(title: str, points: Mapping[str, tuple[float, float]], measure: str) -> Chart:
     """Each method's (UCE, accuracy). Names that would collide move down, and keep a thread to their point."""
     x, y = np.transpose(list(points.values()))
-    across, up = (
-        _shares(measure, x.min(), x.max() + 0.25 * np.ptp(x)),
-        _shares("Accuracy", y.min() - 0.01, y.max(), 0.015),
-    )
+    across = _shares(measure, x.min(), x.max() + 0.25 * np.ptp(x))
+    up = _shares("Accuracy", y.min() - 0.01, y.max(), 0.015)
     width, height = across.high - across.low, up.high - up.low
     layers: list[Line | Text] = [Line(x, y, ACCENT, "circle", None)]
     placed: list[tuple[float, float]] = []
@@ -57,7 +57,8 @@ def curve_chart(curve: Curve, score: str, epochs: int) -> Chart:
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     if score == "loss":
         top = max(high * 1.1, 1e-3)
-        step = min(size for unit in (1, 2, 5, 10) if (size := unit * 10 ** np.floor(np.log10(top / 5))) >= top / 5)
+        magnitude = 10 ** np.floor(np.log10(top / 5))
+        step = min(unit * magnitude for unit in (1, 2, 5, 10) if unit * magnitude >= top / 5)  # at most five ticks
         y = Axis(0, top, "", {float(tick): f"{tick:g}" for tick in np.arange(0, top, step)})
     else:
         y = _shares("", low, high, 0.03)

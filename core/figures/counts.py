@@ -56,26 +56,19 @@ def share_bars(
     for position, (row, parts) in enumerate(rows.items()):
         start, total = 0.0, sum(parts.values())
         layers.append(Text(0, 0.42 - position, row, 14, "right"))
+        bottom, top = -position - 0.36, -position + 0.24
         for part, count in parts.items():
-            if count:
-                share, pick = count / total, f"{row}: {part}"
-                hover = f"{part}: {count:,} ({share:.1%})"
-                layers.append(
-                    Box(
-                        start,
-                        start + share,
-                        -position - 0.36,
-                        -position + 0.24,
-                        faded(colours[part], 0.55),
-                        hover,
-                        pick,
-                        pick == chosen,
-                    )
-                )
-                if share > 0.04:
-                    text = f"{part}\n{share:.1%}" if share > 0.14 else f"{share:.0%}"
-                    layers.append(Text(start + share / 2, -position - 0.06, text, 14))
-                start += share
+            if not count:
+                continue
+            share, pick = count / total, f"{row}: {part}"
+            hover = f"{part}: {count:,} ({share:.1%})"
+            layers.append(
+                Box(start, start + share, bottom, top, faded(colours[part], 0.55), hover, pick, pick == chosen)
+            )
+            if share > 0.04:
+                text = f"{part}\n{share:.1%}" if share > 0.14 else f"{share:.0%}"
+                layers.append(Text(start + share / 2, -position - 0.06, text, 14))
+            start += share
     height = 20 + 85 * len(rows)
     return Chart(title, Axis(-0.005, 1.005), Axis(0.55 - len(rows), 0.6), layers, height, aspect=640 / height)
 

@@ -35,7 +35,8 @@ def highlighted_words(attribution: Attribution) -> str:
     for piece, strength, support in zip(attribution.pieces, _strengths(attribution), attribution.support, strict=True):
         shade = faded(LABEL_COLOURS[attribution.label], 0.65 * max(0, strength))
         style = f"background:{shade};padding:2px 3px;border-radius:4px"
-        style += f";border-bottom:3px dotted {GREY}" if strength < -0.25 else ""
+        if strength < -0.25:
+            style += f";border-bottom:3px dotted {GREY}"
         spans.append(f'<span style="{style}" title="{100 * support:+.1f} points">{html.escape(piece)}</span>')
     return f'<p dir="auto" style="font-size:1.15em;line-height:2;overflow-wrap:anywhere">{" ".join(spans)}</p>'
 

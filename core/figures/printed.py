@@ -37,7 +37,7 @@ def _draw(axes: Axes, layer: Line | Area | Box | Text) -> None:
         axes.fill(layer.x, layer.y, facecolor=layer.colour, linewidth=0)
     elif isinstance(layer, Box):
         x, y = [layer.left, layer.right, layer.right, layer.left], [layer.bottom, layer.bottom, layer.top, layer.top]
-        axes.fill(x, y, facecolor=layer.colour, edgecolor=ACCENT, linewidth=2 * layer.chosen)
+        axes.fill(x, y, facecolor=layer.colour, edgecolor=ACCENT, linewidth=2 if layer.chosen else 0)
     else:
         size = layer.size * _POINTS_PER_PIXEL
         axes.text(layer.x, layer.y, layer.text, size=size, ha=_ALIGNMENT[layer.side], va="center", **_PLAIN)
@@ -74,10 +74,12 @@ def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: st
     figure = Figure(figsize=(7, 1.5 * max(1, len(cases))))
     figure.suptitle(title, size=11, **_PLAIN)
     for row, (post, remark) in enumerate(cases):
-        picture, words = (figure.add_subplot(len(cases), 3, (3 * row + a, 3 * row + b)) for a, b in ((1, 1), (2, 3)))
+        picture = figure.add_subplot(len(cases), 3, 3 * row + 1)
+        words = figure.add_subplot(len(cases), 3, (3 * row + 2, 3 * row + 3))
         if post.image:
             picture.imshow(post.image.open())
-        text = textwrap.fill(as_prose(post.text).encode("latin-1", "replace").decode("latin-1"), 60, max_lines=3)
+        printable = as_prose(post.text).encode("latin-1", "replace").decode("latin-1")  # what the font surely has
+        text = textwrap.fill(printable, 60, max_lines=3)
         words.text(0, 0.5, f"{text}\n\n{remark}", size=9, va="center", **_PLAIN)
         picture.set_axis_off()
         words.set_axis_off()

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from PIL import ImageColor
 
 from .chart import Area, Axis, Box, Chart, Line, Text
-from .colours import ACCENT, rgb
+from .colours import ACCENT
 
 _POSITIONS = {"center": "middle center", "left": "middle left", "right": "middle right"}
 _UNDIMMED = {"marker": {"opacity": 1}}
 
 
 def _colour(colour: str) -> str:
-    return colour if len(colour) == 7 else "rgba({},{},{},{:.3f})".format(*rgb(colour), int(colour[7:], 16) / 255)
+    """Plotly does not read #RRGGBBAA."""
+    red, green, blue, *alpha = ImageColor.getrgb(colour)
+    return f"rgba({red},{green},{blue},{alpha[0] / 255:.3f})" if alpha else colour
 
 
 def _plain(text: str) -> str:
@@ -29,8 +32,9 @@ def _points(x: ArrayLike, y: ArrayLike) -> dict[str, Any]:
 
 
 def _line(line: Line) -> dict[str, Any]:
+    parts = [name for name, style in (("lines", line.dash), ("markers", line.marker)) if style]
     return _points(line.x, line.y) | {
-        "mode": "+".join(["lines"] * bool(line.dash) + ["markers"] * bool(line.marker)),
+        "mode": "+".join(parts),
         "line": {"color": _colour(line.colour), "dash": line.dash or "solid", "width": line.width},
         "marker": {"color": _colour(line.colour), "symbol": line.marker or "circle", "size": line.size},
         "unselected": _UNDIMMED,
@@ -53,7 +57,7 @@ def _boxes(boxes: list[Box]) -> dict[str, Any]:
         "y": [box.top - box.bottom for box in boxes],
         "marker": {
             "color": [_colour(box.colour) for box in boxes],
-            "line": {"color": ACCENT, "width": [3 * box.chosen for box in boxes]},
+            "line": {"color": ACCENT, "width": [3 if box.chosen else 0 for box in boxes]},
         },
         "unselected": _UNDIMMED,
         "customdata": [[box.pick or ""] for box in boxes],
@@ -88,22 +92,33 @@ def _axis(axis: Axis) -> dict[str, Any]:
     }
 
 
+def _margins(chart: Chart, legend: bool) -> dict[str, int]:
+    """In pixels. They are fixed, because fitting them makes plotly draw twice."""
+    left, right = 0, 0
+    if chart.y.ticks is not None:
+        longest_tick = max(map(len, chart.y.ticks.values()), default=0)
+        left, right = 14 + 7 * longest_tick + (20 if chart.y.title else 0), 14
+    return {"l": left, "r": right, "t": 34 if legend else 4, "b": 4 if chart.x.ticks is None else 46}
+
+
 def to_plotly(chart: Chart, ink: str | None = None) -> go.Figure:
-    """`ink` is the colour of text. Margins are fixed, because fitting them makes plotly draw twice."""
+    """`ink` is the colour of text."""
     boxes = [layer for layer in chart.layers if isinstance(layer, Box)]
     texts = [layer for layer in chart.layers if isinstance(layer, Text)]
-    traces = [_boxes(group) for hovers in (False, True) if (group := [b for b in boxes if bool(b.hover) == hovers])]
-    traces += [
-        _line(each) if isinstance(each, Line) else _area(each) for each in chart.layers if isinstance(each, Line | Area)
-    ]
-    traces += [_texts(texts)] if texts else []
+    box_groups = [box for box in boxes if not box.hover], [box for box in boxes if box.hover]
+    traces = [_boxes(group) for group in box_groups if group]
+    for layer in chart.layers:
+        if isinstance(layer, Line):
+            traces.append(_line(layer))
+        elif isinstance(layer, Area):
+            traces.append(_area(layer))
+    if texts:
+        traces.append(_texts(texts))
     legend = any(trace["showlegend"] for trace in traces)
-    longest_tick = max(map(len, (chart.y.ticks or {}).values()), default=0)
-    left = 0 if chart.y.ticks is None else 14 + 7 * longest_tick + 20 * bool(chart.y.title)
     layout = {
         "height": chart.height,
         "template": {},
-        "margin": {"l": left, "r": 14 * bool(left), "t": 30 * legend + 4, "b": 4 if chart.x.ticks is None else 46},
+        "margin": _margins(chart, legend),
         "xaxis": _axis(chart.x),
         "yaxis": _axis(chart.y) | ({"scaleanchor": "x"} if chart.square else {}),
         "barmode": "overlay",

@@ -47,8 +47,10 @@ class CffAtt(Classifier):
         return self._classify(self.word_encoder(words_of(batch)[0]), mean, batch)
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
-        (words, word_mask), regions = words_of(batch), unit_variance(batch.features["regions"])
-        word_codes, (mean, log_variance) = self.word_encoder(words), self.region_encoder(regions).chunk(2, -1)
+        words, word_mask = words_of(batch)
+        regions = unit_variance(batch.features["regions"])
+        word_codes = self.word_encoder(words)
+        mean, log_variance = self.region_encoder(regions).chunk(2, -1)
         variance = log_variance.clamp(max=10).exp()
         region_codes = mean + variance.sqrt() * torch.randn_like(mean)
         divergence = (mean.square() + variance - log_variance - 1).mean(-1) / 2

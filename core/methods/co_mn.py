@@ -10,7 +10,7 @@ from ..words import LABELS
 from .base.batch import Batch
 from .base.classifier import DEEP, Classifier
 from .base.method import Settings
-from .layers.attention import Attention, mean_of, recur, unit_variance, words_of
+from .layers.attention import Attention, mean_pool, run_packed, unit_variance, words_of
 
 HOPS = 6
 
@@ -34,12 +34,11 @@ class CoMemory(Classifier):
         )
 
     def fused_logits(self, batch: Batch) -> Tensor:
-        (words, word_mask), region_mask = words_of(batch), batch.masks["regions"]
-        words, regions = (
-            recur(self.lstm, words, word_mask),
-            self.project(unit_variance(batch.features["regions"])).tanh(),
-        )
-        text, image = mean_of(words, word_mask), mean_of(regions, region_mask)
+        words, word_mask = words_of(batch)
+        words = run_packed(self.lstm, words, word_mask)
+        regions = self.project(unit_variance(batch.features["regions"])).tanh()
+        region_mask = batch.masks["regions"]
+        text, image = mean_pool(words, word_mask), mean_pool(regions, region_mask)
         for _ in range(HOPS):
             text, image = (
                 text + self.word_attention(words, word_mask, image),

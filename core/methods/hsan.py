@@ -13,7 +13,7 @@ from ..words import LABELS
 from .base.batch import Batch
 from .base.classifier import DEEP, Classifier
 from .base.method import Settings
-from .layers.attention import Attention, recur, words_of
+from .layers.attention import Attention, run_packed, words_of
 
 CAPTION_PHRASES, PHRASE_PIECES, PHRASES = 5, 6, 240
 
@@ -39,8 +39,8 @@ class Hsan(Classifier):
 
     def before_training(self, train: Batch) -> None:
         self.phrase_vectors = get_encoder(self.views["picture"].encoder).phrase_vectors("caption")
-        spelled = get_encoder(self.views["words"].encoder).encode(phrases()["caption"], tokens=True)
-        for row, pieces in enumerate(spelled):
+        phrase_pieces = get_encoder(self.views["words"].encoder).encode(phrases()["caption"], tokens=True)
+        for row, pieces in enumerate(phrase_pieces):
             self.phrase_words[row, : len(pieces)] = torch.from_numpy(pieces[:PHRASE_PIECES, :-1])
 
     def _sentences(self, batch: Batch) -> list[list[Tensor]]:
@@ -49,9 +49,12 @@ class Hsan(Classifier):
         nearest = (batch.features["picture"] @ self.phrase_vectors.T).topk(CAPTION_PHRASES).indices
         posts = []
         for row, caption in enumerate(self.phrase_words[nearest].flatten(1, 2).float()):
-            lengths = batch.features["words"][row, mask[row], -1].unique_consecutive(return_counts=True)[1]
+            sentence_numbers = batch.features["words"][row, mask[row], -1]
+            _, lengths = sentence_numbers.unique_consecutive(return_counts=True)
             sentences = list(words[row, mask[row]].split(lengths.tolist())) if len(lengths) else []
-            posts.append([*sentences, caption[caption.any(1)]] if batch.present["image"][row] else sentences)
+            if batch.present["image"][row]:
+                sentences.append(caption[caption.any(1)])  # without its padding
+            posts.append(sentences)
         return posts
 
     def fused_logits(self, batch: Batch) -> Tensor:
@@ -66,5 +69,5 @@ def _read(gru: nn.GRU, attention: Attention, sequences: list[Tensor]) -> Tensor:
     """One vector for each sequence."""
     items = pad_sequence(sequences, batch_first=True)
     mask = pad_sequence([each.new_ones(len(each), dtype=torch.bool) for each in sequences], batch_first=True)
-    pooled: Tensor = attention(recur(gru, items, mask), mask)
+    pooled: Tensor = attention(run_packed(gru, items, mask), mask)
     return pooled

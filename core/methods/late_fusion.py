@@ -12,4 +12,5 @@ class LateFusion(TwoHeads, Classifier):
     summary = "The mean of a text head's and a picture head's logits; no opinions"
 
     def fused_logits(self, batch: Batch) -> Tensor:
-        return weighted_logits(self.logits(batch), batch.modalities / batch.modalities.sum(1, True).clamp(min=1))
+        weights = batch.modalities / batch.modalities.sum(1, keepdim=True).clamp(min=1)
+        return weighted_logits(self.logits(batch), weights)

@@ -21,9 +21,11 @@ TEMPERATURE = 0.07
 def supervised_contrast(projections: Tensor, labels: Tensor) -> Tensor:
     """SupCon (Khosla et al. 2020), over the posts that share their label with another in the batch."""
     itself = torch.eye(len(labels), dtype=torch.bool, device=labels.device)
-    directions, mates = normalize(projections), (labels[:, None] == labels) & ~itself
-    logs = (directions @ directions.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
-    return masked_mean(-(logs * mates).sum(1) / mates.sum(1).clamp(min=1), mates.any(1))
+    positives = (labels[:, None] == labels) & ~itself
+    directions = normalize(projections)
+    log_probabilities = (directions @ directions.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
+    losses = -(log_probabilities * positives).sum(1) / positives.sum(1).clamp(min=1)
+    return masked_mean(losses, positives.any(1))
 
 
 def _transformer(width: int, layers: int) -> nn.Module:

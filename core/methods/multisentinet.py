@@ -11,7 +11,7 @@ from ..words import LABELS
 from .base.batch import Batch
 from .base.classifier import DEEP, Classifier
 from .base.method import Settings
-from .layers.attention import Attention, recur, unit_variance, words_of
+from .layers.attention import Attention, run_packed, unit_variance, words_of
 
 
 class MultiSentiNet(Classifier):
@@ -35,7 +35,7 @@ class MultiSentiNet(Classifier):
         visual = torch.cat(seen, 1) * batch.present["image"][:, None]
         words, mask = words_of(batch)
         logits: Tensor = self.output(
-            torch.cat([visual, self.attention(recur(self.lstm, words, mask), mask, visual)], 1)
+            torch.cat([visual, self.attention(run_packed(self.lstm, words, mask), mask, visual)], 1)
         )
         return logits
 

@@ -16,7 +16,7 @@ from .layers.heads import masked_mean, zeroed_linear
 
 
 def fusion_weights(logits: tuple[Tensor, Tensor], confidence: Tensor, training: bool) -> Tensor:
-    """Shape (posts, 2). After training, the head with the flatter probabilities is weighted down."""
+    """The heads' weights, shape (posts, 2). After training, the one with flatter probabilities is weighted down."""
     logs = confidence.clamp(1e-6, 1 - 1e-6).log()
     belief = confidence + logs.flip(1) / (logs.sum(1, keepdim=True) + 1e-8)
     if not training:
@@ -39,14 +39,15 @@ class Pdf(TwoHeads, Classifier):
         logits, present = self.logits(batch), batch.modalities
         scores = [self.judges[name](self.head(name).standardise(batch.features[name].detach())) for name in MODALITIES]
         confidence = torch.cat(scores, 1).sigmoid()
-        weights = torch.where(present.all(1, True), fusion_weights(logits, confidence, self.training), present)
+        weights = torch.where(present.all(1, keepdim=True), fusion_weights(logits, confidence, self.training), present)
         return logits, confidence, weighted_logits(logits, weights)
 
     def fused_logits(self, batch: Batch) -> Tensor:
         return self._judged(batch)[2]
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
-        (logits, confidence, fused), labels = self._judged(batch), batch.labels["post"]
+        logits, confidence, fused = self._judged(batch)
+        labels = batch.labels["post"]
         truth = torch.cat([own.detach().softmax(1).gather(1, labels[:, None]) for own in logits], 1)
         misjudged = 2 * masked_mean((confidence - truth).abs(), batch.modalities)  # a mean for each of the two heads
         return cross_entropy(fused, labels) + own_cross_entropies(logits, batch) + misjudged

@@ -18,7 +18,7 @@ def confidences(logits: tuple[Tensor, Tensor]) -> Tensor:
 
 def fuse(logits: tuple[Tensor, Tensor], present: Tensor) -> Tensor:
     """A lone modality answers with its own logits."""
-    return weighted_logits(logits, torch.where(present.all(1, True), confidences(logits).detach(), present))
+    return weighted_logits(logits, torch.where(present.all(1, keepdim=True), confidences(logits).detach(), present))
 
 
 class Qmf(TwoHeads, Classifier):

@@ -9,7 +9,7 @@ from ..data.noise import EPSILONS
 from ..evaluation.intervals import Estimate
 from ..words import LABELS
 from . import published
-from .results import MEASURES, NOISES, POST_LABELS, Results
+from .results import CLEAN, MEASURES, NOISES, POST_LABELS, Results
 
 REFERENCE = "ulf-huc"
 ABLATION = {"late-fusion": "neither", "huc": "HUC", "ulf": "ULF", "ulf-huc": "ULF and HUC"}
@@ -32,6 +32,7 @@ CLAIMS = [
 
 
 def spelled(estimate: Estimate | None, sign: str = "") -> str:
+    """An estimate in percent with its margin, such as "77.6 \u00b1 3.9". `sign` is "+" for a difference."""
     return "" if estimate is None else f"{100 * estimate.value:{sign}.1f} \u00b1 {100 * estimate.margin:.1f}"
 
 
@@ -39,8 +40,8 @@ def p_value(difference: Estimate) -> str:
     return "<0.001" if difference.p < 0.001 else f"{difference.p:.3f}"
 
 
-def settings_of(results: Results, sets: Sequence[str] | None = None) -> list[tuple[str, str]]:
-    """Each set and pair of encoders that has results, in the paper's order."""
+def setups_of(results: Results, sets: Sequence[str] | None = None) -> list[tuple[str, str]]:
+    """The setups that have results, each a set and a pair of encoders, in the paper's order."""
     names = [name for name in published.TITLES if sets is None or name in sets]
     return [(name, pair) for name in names for pair in sorted(results.names("encoders", set=name), reverse=True)]
 
@@ -73,13 +74,16 @@ def method_table(results: Results, data: str, encoders: str, methods: Sequence[s
     for method in [name for name in methods or present if name in present]:
         scores, paper = results.scores(data, encoders, method), published.SCORES.get(data, {}).get(method)
         gap = scores["accuracy"] - against["accuracy"] if scores and method != reference else None
-        rows.append(
-            {"Method": method, **{title: spelled(scores.get(name)) for name, title in MEASURES.items()}}
-            | {"Published": "{:.1f} / {:.1f}".format(*paper) if paper else ""}
-            | {f"Against {reference}": spelled(gap, "+"), "p": p_value(gap) if gap else ""}
-            | {"Seeds": str(results.rows(data, encoders, method)["seed"].nunique())}
-            | {"Caveat": results.caveat(data, encoders, method)}
-        )
+        row = {
+            "Method": method,
+            **{title: spelled(scores.get(name)) for name, title in MEASURES.items()},
+            "Published": "{:.1f} / {:.1f}".format(*paper) if paper else "",
+            f"Against {reference}": spelled(gap, "+"),
+            "p": p_value(gap) if gap else "",
+            "Seeds": str(results.rows(data, encoders, method)["seed"].nunique()),
+            "Caveat": results.caveat(data, encoders, method),
+        }
+        rows.append(row)
     return pd.DataFrame(rows)
 
 
@@ -104,23 +108,30 @@ def noise_table(results: Results, data: str, encoders: str) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _verdict(gap: Estimate, lower_is_better: bool) -> str:
+    if gap.p >= 0.05:
+        return "unclear"
+    is_better = gap.value < 0 if lower_is_better else gap.value > 0
+    return "holds" if is_better else "contradicted"
+
+
 def claims_table(results: Results, data: str, encoders: str) -> pd.DataFrame:
     """A claim holds, or is contradicted, where the paired test has p < 0.05. UCE is tested under noise too."""
     rows = []
     for claim, measure, method, rival in CLAIMS:
-        for noise, epsilon in [("", 0), *product(NOISES * (measure == "uce"), EPSILONS[1:])]:
+        conditions = [CLEAN, *product(NOISES, EPSILONS[1:])] if measure == "uce" else [CLEAN]
+        for noise, epsilon in conditions:
             ours, theirs = (results.scores(data, encoders, name, noise, epsilon) for name in (method, rival))
             if ours and theirs:
                 gap = ours[measure] - theirs[measure]
-                verdict = "holds" if (gap.value < 0) == (measure == "uce") else "contradicted"
-                rows.append(
-                    {"Claim": claim, "Posts": f"{noise} {epsilon}" if epsilon else "clean"}
-                    | {
-                        "Difference": spelled(gap, "+"),
-                        "p": p_value(gap),
-                        "Verdict": verdict if gap.p < 0.05 else "unclear",
-                    }
-                )
+                row = {
+                    "Claim": claim,
+                    "Posts": f"{noise} {epsilon}" if epsilon else "clean",
+                    "Difference": spelled(gap, "+"),
+                    "p": p_value(gap),
+                    "Verdict": _verdict(gap, lower_is_better=measure == "uce"),
+                }
+                rows.append(row)
     return pd.DataFrame(rows)
 
 

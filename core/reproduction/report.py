@@ -77,34 +77,34 @@ class _Part:
 def _tables(
     number: str, results: Results, make: Callable[[Results, str, str], pd.DataFrame], sets: Sequence[str] | None = None
 ) -> Iterator[_Part]:
-    for setting in paper_tables.settings_of(results, sets):
-        if len(table := make(results, *setting)):
-            yield _Part(number, paper_tables.title(*setting), table)
+    for setup in paper_tables.setups_of(results, sets):
+        if len(table := make(results, *setup)):
+            yield _Part(number, paper_tables.title(*setup), table)
 
 
 def _noise_figures(number: str, results: Results, noise: str) -> Iterator[_Part]:
-    for setting in paper_tables.settings_of(results):
-        scores = paper_tables.noise_scores(results, *setting, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
+    for setup in paper_tables.setups_of(results):
+        scores = paper_tables.noise_scores(results, *setup, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
         if scores["epsilon"].any():
-            title = paper_tables.title(*setting)
+            title = paper_tables.title(*setup)
             yield _Part(number, title, draw=partial(to_file, spread_chart(title, scores, "UCE of u")))
 
 
 def _case_studies(results: Results, sets: Sequence[PaperSet]) -> Iterator[_Part]:
     """The first inconsistent posts that HUC mends. The note says how many it spoils."""
     for data in sets:
-        for setting in paper_tables.settings_of(results, [data.name]):
-            if not all(results.scores(*setting, name) for name in ("ulf-huc", "ulf")):
+        for setup in paper_tables.setups_of(results, [data.name]):
+            if not all(results.scores(*setup, name) for name in ("ulf-huc", "ulf")):
                 continue
-            mended, spoiled, _ = paper_tables.differences(results, *setting, "ulf-huc", "ulf").values()
+            mended, spoiled, _ = paper_tables.differences(results, *setup, "ulf-huc", "ulf").values()
             frame = data.posts.frame.loc[mended].sort_values("consistency", ascending=False, kind="stable")
-            without = results.first_seed(*setting, "ulf")["label"]
+            without = results.first_seed(*setup, "ulf")["label"]
             keys, cases = frame.index[:SHOWN_CASES], []
             for key, post in zip(keys, data.posts.posts(keys), strict=True):
                 answers = f"With HUC: {frame.at[key, 'label']!s}. Without: {without[key]}"
                 cases.append((post, f"Label: {data.posts.describe_labels(key)}\n{answers}"))
             note = f"With the first seed, HUC mends {len(mended)} post(s) and spoils {len(spoiled)}."
-            title = paper_tables.title(*setting)
+            title = paper_tables.title(*setup)
             yield _Part("figure 6", title, draw=partial(cases_to_file, title, cases), note=note)
 
 
@@ -143,7 +143,11 @@ def _numeric(table: pd.DataFrame) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     for name in table.columns:
         halves = table[name].str.extract("^(.+) \u00b1 (.+)$").astype(float)
-        columns |= {name: halves[0], f"{name}, margin": halves[1]} if halves[0].notna().any() else {name: table[name]}
+        if halves[0].notna().any():
+            columns[name] = halves[0]
+            columns[f"{name}, margin"] = halves[1]
+        else:
+            columns[name] = table[name]
     return pd.DataFrame(columns)
 
 

@@ -61,7 +61,7 @@ class Results:
 
     @classmethod
     def gather(cls, folder: Path) -> "Results":
-        """All that a study has finished."""
+        """Collect every seed that the study in `folder` has finished."""
         if not (paths := sorted(folder.glob("answers/*/*/*/*.parquet"))):
             raise DubioError(f"{folder} holds no results. No chosen method can read these posts.")
         return cls.of(load_table("results", path) for path in paths)
@@ -95,10 +95,9 @@ class Results:
         """By set, the posts that every model answered, so that all comparisons are paired."""
         shared = {}
         for name, rows in self.answers.groupby("set", observed=True):
+            passes = rows.groupby([*GROUP, "seed", "noise", "epsilon"], observed=True).ngroups
             counts = rows["key"].value_counts()
-            shared[name] = counts.index[
-                counts == rows.groupby([*GROUP, "seed", "noise", "epsilon"], observed=True).ngroups
-            ]
+            shared[name] = counts.index[counts == passes]
         return shared
 
     @cached_property
@@ -113,30 +112,28 @@ class Results:
     def noises(self, data: str, encoders: str) -> dict[str, list[str]]:
         """The methods that were scored under each kind of noise."""
         found: dict[str, dict[str, None]] = {}
-        for *setting, method, noise, epsilon in self._rows:
-            if setting == [data, encoders] and epsilon:
+        for *setup, method, noise, epsilon in self._rows:
+            if setup == [data, encoders] and epsilon:
                 found.setdefault(noise, {})[method] = None
         return {noise: list(methods) for noise, methods in found.items()}
 
     def caveat(self, data: str, encoders: str, method: str) -> str:
-        return str(
-            next(each["caveat"] for each in self.entries if [each[name] for name in GROUP] == [data, encoders, method])
-        )
+        entry = next(each for each in self.entries if [each[name] for name in GROUP] == [data, encoders, method])
+        return str(entry["caveat"])
 
     def rows(self, data: str, encoders: str, method: str, noise: str = "", epsilon: float = 0) -> pd.DataFrame:
-        """In order of seed and post. Empty if that was not run."""
-        rows: pd.DataFrame = self.answers.iloc[
-            self._rows.get((data, encoders, method, noise * bool(epsilon), epsilon), [])
-        ]
+        """The answers in order of seed and post, or none if that was not run. At epsilon 0, every noise is clean."""
+        positions = self._rows.get((data, encoders, method, noise if epsilon else "", epsilon), [])
+        rows: pd.DataFrame = self.answers.iloc[positions]
         return rows[rows["key"].isin(self._shared_keys.get(data, []))].sort_values(["seed", "key"])
 
     def first_seed(self, data: str, encoders: str, method: str) -> pd.DataFrame:
-        """Its answers to the clean posts, by key."""
+        """The answers of a method's first seed to the clean posts, by key."""
         return self.rows(data, encoders, method).drop_duplicates("key").set_index("key")
 
     def scores(self, data: str, encoders: str, method: str, noise: str = "", epsilon: float = 0) -> dict[str, Estimate]:
-        """By the names of MEASURES. Empty if that was not run."""
-        key = (data, encoders, method, noise * bool(epsilon), epsilon)
+        """An estimate for each of MEASURES, or none if that was not run."""
+        key = (data, encoders, method, noise if epsilon else "", epsilon)
         if key not in self._scores:
             rows = self.rows(*key)
             self._scores[key] = _estimates(rows) if len(rows) else {}
@@ -146,9 +143,11 @@ class Results:
 def _estimates(rows: pd.DataFrame) -> dict[str, Estimate]:
     shape = (rows["seed"].nunique(), -1)
     truth, label = (codes_of(rows[name]).reshape(shape) for name in ("true_label", "label"))
-    doubts = (np.asarray(rows[name], dtype=float).reshape(shape) for name in ("uncertainty", "risk"))
-    found = [
-        *intervals.accuracy_and_f1(truth, label),
-        *(intervals.calibration_error(own, truth != label) for own in doubts),
-    ]
-    return dict(zip(MEASURES, found, strict=True))
+    uncertainty, risk = (np.asarray(rows[name], dtype=float).reshape(shape) for name in ("uncertainty", "risk"))
+    accuracy, weighted_f1 = intervals.accuracy_and_f1(truth, label)
+    return {
+        "accuracy": accuracy,
+        "weighted_f1": weighted_f1,
+        "uce": intervals.calibration_error(uncertainty, truth != label),
+        "risk_uce": intervals.calibration_error(risk, truth != label),
+    }

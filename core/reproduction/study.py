@@ -62,10 +62,10 @@ class Study:
         """Each entry's name and recipe, with those that read the same views next to each other."""
         chosen = [get_method(name) for name in self.methods] or list(all_methods().values())
         labels_differ = (data.posts.frame["consistency"] == "inconsistent").any()
-        for pair in [self.encoders or self.preset] if self.encoders or self.preset else ["paper", "default"]:
-            for method in sorted(
-                chosen, key=lambda each: (is_deep(each), repr(each.inputs), each.defaults.noisy_copies)
-            ):
+        chosen.sort(key=lambda each: (is_deep(each), repr(each.inputs), each.defaults.noisy_copies))
+        asked_pair = self.encoders or self.preset
+        for pair in [asked_pair] if asked_pair else ["paper", "default"]:
+            for method in chosen:
                 recipe = Recipe(method.name, pair, 0, self.changes, self.preset)
                 optional = pair == "default" and not self.encoders and (is_deep(method) or not recipe.tunable)
                 unreadable = not data.suits({view.modality for view in recipe.views.values()})
@@ -77,21 +77,22 @@ class Study:
 
     def run(self, data: PaperSet, progress: Progress) -> dict[str, str]:
         """Do what is not done yet, and return why any post could not be read."""
-        bench, recipes = _Bench(self, data, progress), list(self.recipes(data))
+        runner, recipes = _SetRunner(self, data, progress), list(self.recipes(data))
         stage = Stage(f"Methods on {data.name}")
         for number, (entry, recipe) in enumerate(recipes):
             progress(stage, number, len(recipes))
-            bench.run(entry, recipe)
-        return bench.failures
+            runner.run(entry, recipe)
+        return runner.failures
 
 
-class _Bench:
-    """One set's posts, with the features of the latest views kept in memory."""
+class _SetRunner:
+    """Trains and scores on one set's posts, with the features of the latest views kept in memory."""
 
     def __init__(self, study: Study, data: PaperSet, progress: Progress) -> None:
-        self.study, self.data, self.failures = study, data, dict[str, str]()
+        self.study, self.data = study, data
+        self.failures: dict[str, str] = {}
         self.progress = without(progress, TRAINING)  # a head trains too quickly to need a bar of its own
-        self.slow_progress = progress
+        self.fine_tuning_progress = progress
         self._kept: tuple[object, Examples] | None = None
         self._tested: dict[Noise | None, Examples] = {}
         share = min(1, (study.train_posts or math.inf) / max(1, len(data.keys("train"))))
@@ -100,12 +101,36 @@ class _Bench:
         )
 
     def run(self, entry: str, recipe: Recipe) -> None:
-        study, method, tuned = self.study, get_method(recipe.method), recipe.settings.fine_tune
-        encoders = recipe.pair + ", fine-tuned" * tuned
-        folder = study.folder / "answers" / self.data.name / encoders / entry
-        about: dict[str, Any] = {
+        """Train and score each seed that is not saved yet. The first seed chooses the learning rate for all."""
+        about = self._describe(entry, recipe)
+        folder = self.study.folder / "answers" / self.data.name / about["encoders"] / entry
+        seeds = min(self.study.seeds, DEEP_SEEDS) if is_deep(get_method(recipe.method)) else self.study.seeds
+        rate, fair_recipe = None, None
+        for seed in range(seeds):
+            path = folder / f"{seed}.parquet"
+            if saved := self._reusable(path, about):
+                rate = saved["learning_rate"]
+                continue
+            fair_recipe = fair_recipe or recipe.fair_on(self.data.posts)
+            checkpoint = Checkpoint.beside(path) if recipe.settings.fine_tune else None
+            trials = [fair_recipe.settings.learning_rate * factor for factor in RATE_FACTORS[: about["trials"]]]
+            seeded = replace(fair_recipe, seed=seed)
+            models = (self._train(seeded, each, checkpoint) for each in ([rate] if rate else trials))
+            model = max(models, key=lambda each: each.dev_accuracy)
+            rate = model.method.settings.learning_rate
+            answers = self._answers(model, seed, about["noise_seeds"])
+            found = {"seed": seed, "learning_rate": rate, "caveat": self._caveat(recipe, fair_recipe)}
+            save_answers(path, answers, about | found | {"failures": self.failures})
+            if checkpoint:
+                checkpoint.discard()
+                release_tuned(view.encoder for view in model.method.views.values())
+
+    def _describe(self, entry: str, recipe: Recipe) -> dict[str, Any]:
+        """Everything but the seed that an entry's answers depend on."""
+        fine_tuned = recipe.settings.fine_tune
+        return {
             "set": self.data.name,
-            "encoders": encoders,
+            "encoders": f"{recipe.pair}, fine-tuned" if fine_tuned else recipe.pair,
             "method": entry,
             "data": self.data.digest,
             "pictures": self.data.pictures_digest,
@@ -113,33 +138,28 @@ class _Bench:
             "backend": detect_backend(),
             "train_posts": len(self.train_keys),
             "settings": asdict(recipe.settings),
-            "trials": 1 if tuned else study.trials,
-            "noise_seeds": 0 if is_deep(method) else study.noise_seeds,
+            "trials": 1 if fine_tuned else self.study.trials,
+            "noise_seeds": 0 if is_deep(get_method(recipe.method)) else self.study.noise_seeds,
         }
-        rate, fair = None, None
-        for seed in range(min(study.seeds, DEEP_SEEDS) if is_deep(method) else study.seeds):
-            if (path := folder / f"{seed}.parquet").exists():
-                saved = about | about_file(path)  # older files name no pictures, precision or backend
-                if other := [name.replace("_", " ") for name, value in about.items() if saved[name] != value]:
-                    raise DubioError(f"{path} was made with other {' and '.join(other)}. Choose a new folder.")
-                if not any_readable_again(self.data.posts, saved.get("failures", {})):
-                    rate = saved["learning_rate"]
-                    continue
-            own = replace(fair := fair or recipe.fair_on(self.data.posts), seed=seed)
-            checkpoint = Checkpoint.beside(path) if tuned else None
-            rates = [rate] if rate else [own.settings.learning_rate * each for each in RATE_FACTORS[: about["trials"]]]
-            model = max((self._train(own, each, checkpoint) for each in rates), key=lambda each: each.dev_accuracy)
-            rate = model.method.settings.learning_rate
-            notes = [method.caveat, "without the adapter" * (own.pair != recipe.pair)]
-            notes += [f"{name} {value}" for name, value in study.changes.items()]
-            if len(self.train_keys) < (whole := len(self.data.keys("train"))):
-                notes.append(f"shortened to {len(self.train_keys):,} of {whole:,} training posts")
-            found = {"seed": seed, "learning_rate": rate, "caveat": "; ".join(filter(None, notes))}
-            answers = self._answers(model, seed, about["noise_seeds"])
-            save_answers(path, answers, about | found | {"failures": self.failures})
-            if checkpoint:
-                checkpoint.discard()
-                release_tuned(view.encoder for view in model.method.views.values())
+
+    def _reusable(self, path: Path, about: dict[str, Any]) -> dict[str, Any] | None:
+        """The record of the answers at `path`, unless they are still to be made. Refuses those of another study."""
+        if not path.exists():
+            return None
+        saved = about | about_file(path)  # older files name no pictures, precision or backend
+        if differing := [name.replace("_", " ") for name, value in about.items() if saved[name] != value]:
+            raise DubioError(f"{path} was made with other {' and '.join(differing)}. Choose a new folder.")
+        return None if any_readable_again(self.data.posts, saved.get("failures", {})) else saved
+
+    def _caveat(self, asked: Recipe, used: Recipe) -> str:
+        """How the results differ from those of the published method."""
+        notes = [get_method(asked.method).caveat]
+        if used.pair != asked.pair:
+            notes.append("without the adapter")
+        notes += [f"{name} {value}" for name, value in self.study.changes.items()]
+        if len(self.train_keys) < (whole := len(self.data.keys("train"))):
+            notes.append(f"shortened to {len(self.train_keys):,} of {whole:,} training posts")
+        return "; ".join(filter(None, notes))
 
     def _examples(self, recipe: Recipe) -> Examples:
         needs = recipe.views, recipe.settings.noisy_copies
@@ -152,9 +172,10 @@ class _Bench:
 
     def _train(self, recipe: Recipe, rate: float, checkpoint: Checkpoint | None) -> Model:
         tried = replace(recipe, changes={**recipe.changes, "learning_rate": min(1, rate)})
-        progress, unsaved = self.slow_progress if checkpoint else self.progress, np.zeros((0, 2), np.uint64)
+        progress = self.fine_tuning_progress if checkpoint else self.progress
+        seen = np.zeros((0, 2), np.uint64)  # these models are never saved, so they need not know their posts
         examples = self._examples(recipe)
-        return train_on(examples, self.train_keys, self.dev_keys, tried, unsaved, self.data.name, progress, checkpoint)
+        return train_on(examples, self.train_keys, self.dev_keys, tried, seen, self.data.name, progress, checkpoint)
 
     def _test_posts(self, views: dict[str, View], noise: Noise | None) -> Examples:
         if self._tested and next(iter(self._tested.values())).batch.views != views:
@@ -170,9 +191,8 @@ class _Bench:
     def _answers(self, model: Model, seed: int, noise_seeds: int) -> pd.DataFrame:
         tables = []
         for kind, epsilon in [CLEAN, *product(NOISES, EPSILONS[1:] if noise_seeds else ())]:
-            test = self._test_posts(
-                model.method.views, Noise(kind, epsilon, seed % noise_seeds, True) if epsilon else None
-            )
+            noise = Noise(kind, epsilon, seed % noise_seeds, wrap=True) if epsilon else None
+            test = self._test_posts(model.method.views, noise)
             table = answer_table(model, test.batch).set_axis(test.keys)
             tables.append(table.assign(true_label=self.data.posts.frame["label"], noise=kind, epsilon=epsilon))
         return pd.concat(tables)

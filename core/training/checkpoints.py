@@ -18,10 +18,11 @@ Curve = list[dict[str, float | None]]
 
 @dataclass
 class TrainerState:
-    """
+    """How far a training has come.
+
     Attributes:
         identity: The recipe and the posts. Only the same ones may resume.
-        updates: How many are done.
+        updates: How many optimiser steps are done.
         epoch_loss: The sum of the losses so far in this epoch.
         curve: The loss and the dev scores of each finished epoch.
         scaler: The state of float16 loss scaling, if there is any.

@@ -38,7 +38,11 @@ class Examples:
         return len(self.posts)
 
     def take(self, keys: pd.Index, with_copies: bool = False) -> "Examples":
-        rows = (torch.from_numpy(self.keys.isin(keys)) & (with_copies | ~self.copies)).nonzero()[:, 0]
+        """The examples of the posts with these keys, numbered from 0 again."""
+        chosen = torch.from_numpy(self.keys.isin(keys))
+        if not with_copies:
+            chosen = chosen & ~self.copies
+        rows = chosen.nonzero()[:, 0]
         batch, taken = replace(self.batch[rows], index=torch.arange(len(rows))), rows.tolist()
         return Examples(batch, [self.posts[row] for row in taken], self.keys[taken], self.copies[rows], self.failures)
 
@@ -77,10 +81,11 @@ def encode_examples(
     posts = list(map(noise, dataset.posts())) if noise else dataset.posts()
     sources, damage = list(range(len(posts))), [(0.0, 0.0)] * len(posts)
     for source in np.flatnonzero(dataset.frame.index.isin(copy_keys)).tolist():
-        if copy := damaged_copy(posts[source], copy_share):
-            posts.append(copy[0])
+        if damaged := damaged_copy(posts[source], copy_share):
+            copy, text_damage, image_damage = damaged
+            posts.append(copy)
             sources.append(source)
-            damage.append(copy[1:])
+            damage.append((text_damage, image_damage))
     encoded = encode_posts(posts, views, FeatureCache(), progress)
     errors = [encoded.errors[source] or encoded.error(i) for i, source in enumerate(sources)]
     rows = [i for i, error in enumerate(errors) if not error]

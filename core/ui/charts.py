@@ -41,7 +41,7 @@ def _printed(chart: Chart, file_format: str) -> bytes:
 def offer_figures(charts: dict[str, Chart], key: str) -> None:
     """Print-quality downloads of `charts`, by name. Nothing is drawn until a button is pressed."""
     menu = st.popover(
-        "Save figure" + "s" * (len(charts) > 1),
+        "Save figures" if len(charts) > 1 else "Save figure",
         type="tertiary",
         icon=":material/download:",
         key=f"figures {key}",

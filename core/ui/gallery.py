@@ -93,7 +93,7 @@ def show_gallery(
         if query := query.strip():
             rows = data.dataset.frame.loc[keys]
             keys = keys[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)]
-        st.markdown(f"**{len(keys):,} post{'s' * (len(keys) != 1)}**", width="content")
+        st.markdown("**1 post**" if len(keys) == 1 else f"**{len(keys):,} posts**", width="content")
         pages = max(1, math.ceil(len(keys) / per_page))
         number = st.pagination(pages, max_visible_pages=5, **in_url(f"{key}_page"))
         offer_table(lambda: selection_table(data, keys, run), key)
@@ -120,11 +120,9 @@ def _card(data: Data, key: str, post: Post, run: Run | None, remark: str) -> Non
     except DubioError as error:
         problem = str(error)
     text = as_displayed(post.text[: SHOWN_CHARACTERS + 1])
-    st.text(
-        f"{key[:40]}: " * (not data.dataset.has_content)
-        + text[:SHOWN_CHARACTERS]
-        + "\u2026" * (len(text) > SHOWN_CHARACTERS)
-    )
+    if len(text) > SHOWN_CHARACTERS:
+        text = text[:SHOWN_CHARACTERS] + "\u2026"
+    st.text(text if data.dataset.has_content else f"{key[:40]}: {text}")
     labels = data.dataset.describe_labels(key)
     lines = [remark, f"Label: {labels}" if labels else ""]
     if run is not None and key in run.table.index:
@@ -144,17 +142,17 @@ def _card(data: Data, key: str, post: Post, run: Run | None, remark: str) -> Non
 def _answer_line(run: Run, key: str) -> str:
     row = run.table.loc[key].to_dict()
     prediction = Prediction.from_row(row)
-    badges = ":violet-badge[seen in training] " * bool(row["seen"]) + ":gray-badge[text cut] " * prediction.truncated
+    line = ""
+    if row["seen"]:
+        line += ":violet-badge[seen in training] "
+    if prediction.truncated:
+        line += ":gray-badge[text cut] "
     if prediction.label is None:
-        return badges
-    outcome = (
-        ""
-        if pd.isna(row["true_label"])
-        else " \u2713 right"
-        if prediction.label == row["true_label"]
-        else " \u2717 wrong"
-    )
-    return (
-        f"{badges}**{prediction.headline}**{outcome}  \nRisk {prediction.risk_in_words}"
-        + f", rule {prediction.rule}" * bool(prediction.rule)
-    )
+        return line
+    line += f"**{prediction.headline}**"
+    if not pd.isna(row["true_label"]):
+        line += " \u2713 right" if prediction.label == row["true_label"] else " \u2717 wrong"
+    line += f"  \nRisk {prediction.risk_in_words}"
+    if prediction.rule:
+        line += f", rule {prediction.rule}"
+    return line

@@ -1,8 +1,9 @@
-"""Which existing run answers for a model on a data set, so that the model need not run again."""
+"""Which of the runs that exist a page shows, so that no model need run again."""
 
 from pathlib import Path
 
 from ..data.dataset import Dataset
+from ..encoders.precision import last_backend
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run, RunStore
 from ..inference.catalog import RESEEDED, SHIPPED
@@ -26,3 +27,25 @@ def saved_run_path(store: RunStore, dataset: Dataset, model: str, answer_seen: b
         if path.exists():
             return path
     return None
+
+
+def comparable_runs(clean: list[Run], saved: list[Run]) -> list[Run]:
+    """The `clean` runs, their noisy counterparts among `saved`, and the out-of-fold runs there.
+
+    `saved` is newest first, and the newest of a kind is taken. A run that scored no post is left out.
+    """
+    scored_posts = {run.settings["model"]: len(run.scored) for run in clean}
+    companions = {}
+    for run in reversed(saved):
+        if "folds" in run.settings or _continues_a_clean_run(run, scored_posts):
+            companions[run.title, str(run.settings.get("noise"))] = run
+    return [run for run in (*clean, *companions.values()) if len(run.scored)]
+
+
+def _continues_a_clean_run(run: Run, scored_posts: dict[str, int]) -> bool:
+    """Whether `run` is a chosen model's, on the same posts and backend, under the first seed of clipped noise."""
+    noise = run.settings.get("noise")
+    if not noise or noise["seed"] != 0 or noise["wrap"]:
+        return False
+    same_backend = run.settings.get("backend") in (None, last_backend())
+    return same_backend and scored_posts.get(run.settings["model"]) == len(run.scored)

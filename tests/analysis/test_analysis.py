@@ -7,8 +7,8 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from core import Picture, Post, Predictor, read_posts
 from core.analysis import agreement
-from core.analysis.cases import Change, choose_cases, likely_label_errors
-from core.analysis.copies import find_copies
+from core.analysis.cases import RunDifference, choose_cases, likely_label_errors
+from core.analysis.duplicates import find_duplicates
 from core.analysis.markers import find_markers
 from core.analysis.neighbours import Neighbourhood
 from core.analysis.occlusion import region_support, word_support
@@ -66,7 +66,7 @@ def test_markers_count_a_retweet_once(tmp_path):
 def test_copies_with_other_labels_or_across_a_split(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\nsame,pos\nRT @a: same,neg\nsame!,pos\ntwin,neu\ntwin,neu\nalone,neu\n")
     dataset = read_posts(tmp_path / "a.csv")
-    found = find_copies(
+    found = find_duplicates(
         dataset, "text", pd.Series(["train", "train", "", "train", "test", "test"], index=dataset.frame.index)
     )
     assert found.groups[["posts", "labels differ", "crosses split"]].to_numpy().tolist() == [
@@ -74,7 +74,7 @@ def test_copies_with_other_labels_or_across_a_split(tmp_path):
         [2, False, True],
     ]
     assert found.members([2]).tolist() == ["4", "5"]
-    assert find_copies(dataset, "image").groups.empty
+    assert find_duplicates(dataset, "image").groups.empty
 
 
 def test_planted_label_errors_rank_first(tiny, table):
@@ -91,7 +91,7 @@ def test_cases_hide_seen_posts_and_changes_are_counted(model, table):
     assert set(chosen["label"]) == {"negative"} and chosen["risk"].is_monotonic_decreasing
     worse = replace(run, table=run.table.copy())
     worse.table.loc[chosen.index[:2], "label"] = "positive"
-    change = Change.between(worse, run, seen=True)
+    change = RunDifference.between(worse, run, seen=True)
     assert (set(change.fixed), len(change.broke), change.flipped) == (set(chosen.index[:2]), 0, 2)
 
 

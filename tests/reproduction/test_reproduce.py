@@ -27,7 +27,7 @@ def test_all_three_sets_become_one_report(tiny, tmp_path, dubio):
     result = dubio("reproduce", tmp_path / "data", "--out", out, *chosen, *QUICK)
     assert (result.status, result.err) == (0, "")
     results = Results.load(out / FILE)
-    assert paper_tables.settings_of(results) == [("single", "paper"), ("multiple", "paper"), ("small", "paper")]
+    assert paper_tables.setups_of(results) == [("single", "paper"), ("multiple", "paper"), ("small", "paper")]
     assert set(results.noises("multiple", "paper")["gaussian"]) == {
         "ulf-huc",
         "ulf-huc (post labels)",

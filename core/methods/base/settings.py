@@ -36,7 +36,7 @@ class Settings:
     fine_tune: bool = False
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        """With these values, which may be as a user typed them."""
+        """A copy with these values, which may be text as a user typed it."""
         return replace(self, **{name: _value(name, str(value)) for name, value in changes.items()})
 
 
@@ -80,9 +80,11 @@ def _value(name: str, text: str) -> Any:
         number = float(text)
     except ValueError:
         number = math.nan
-    (low, high), whole = RANGES[name], kinds[name] is int
+    low, high = RANGES[name]
+    whole = kinds[name] is int
     if not low <= number <= high or (whole and not number.is_integer()):
-        raise DubioError(f"{name} must be a {'whole ' * whole}number from {low:g} to {high:,}, not {text!r}.")
+        kind = "a whole number" if whole else "a number"
+        raise DubioError(f"{name} must be {kind} from {low:g} to {high:,}, not {text!r}.")
     if name == "width" and number % 8:
         raise DubioError(f"width must be a multiple of 8, not {text}.")
     return int(number) if whole else number

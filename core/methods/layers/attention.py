@@ -23,13 +23,13 @@ class Attention(nn.Module):
         return pooled
 
 
-def recur(layer: nn.RNNBase, items: Tensor, mask: Tensor) -> Tensor:
+def run_packed(layer: nn.RNNBase, items: Tensor, mask: Tensor) -> Tensor:
     """A recurrent layer's states. Padding, which must come last, never reaches them."""
     packed = pack_padded_sequence(items, mask.sum(1).clamp(min=1).cpu(), batch_first=True, enforce_sorted=False)
     return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=items.shape[1])[0]
 
 
-def mean_of(items: Tensor, mask: Tensor) -> Tensor:
+def mean_pool(items: Tensor, mask: Tensor) -> Tensor:
     return (items * mask[..., None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
 
 
@@ -39,5 +39,5 @@ def words_of(batch: Batch) -> tuple[Tensor, Tensor]:
 
 
 def unit_variance(features: Tensor) -> Tensor:
-    """Each vector on its own, so that one learning rate suits every encoder."""
+    """Normalise each vector on its own, so that one learning rate suits every encoder."""
     return torch.layer_norm(features, features.shape[-1:])

@@ -20,7 +20,7 @@ class Standardise(nn.Module):
         self.register_buffer("scale", torch.ones(width))
 
     def fit(self, train: Batch, name: str, settings: Settings) -> None:
-        """To the undamaged posts' view `name`. Features that will move in fine-tuning are left as they are."""
+        """Fit to the view `name` of the undamaged posts. Features that will move in fine-tuning are left alone."""
         modality = train.views[name].modality
         features = train.features[name][train.present[modality] & (train.damage[modality] == 0)]
         if len(features) and not settings.fine_tune:

@@ -14,7 +14,7 @@ from ...evaluation import metrics
 from ...evaluation.metrics import QUADRANTS, Quadrants, decimal, percent
 from ...evaluation.reliability import Answers, Reliability
 from ...evaluation.runs import Run
-from ...figures.calibration import MEASURES, coverage_chart, quadrant_chart, reliability_chart
+from ...figures.calibration import DOUBT_MEASURES, coverage_chart, quadrant_chart, reliability_chart
 from ...figures.chart import Chart
 from ...figures.counts import CONFUSION_CELLS, confusion_matrix
 from ...inference.catalog import SHIPPED
@@ -40,7 +40,7 @@ SLICES = {
 
 @dataclass(frozen=True, eq=False)
 class ChosenRuns:
-    """The first run is the one whose posts open."""
+    """The runs that the page shows, with its measure of doubt and its slice. A click opens the first run's posts."""
 
     data: Data
     runs: list[Run]
@@ -74,7 +74,7 @@ def choose_runs(data: Data) -> ChosenRuns | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = st.multiselect("Models", [*offered, *folds], list(offered)[:3], width=390, **in_url("models"))
         measure = st.radio(
-            "Doubt", list(MEASURES), format_func=MEASURES.__getitem__, horizontal=True, **in_url("doubt")
+            "Doubt", list(DOUBT_MEASURES), format_func=DOUBT_MEASURES.__getitem__, horizontal=True, **in_url("doubt")
         )
         chosen = {
             column: st.selectbox(label, values, index=None, placeholder="All", width=165, **in_url(label.lower()))
@@ -112,7 +112,8 @@ def reliability(chosen_runs: ChosenRuns) -> None:
             "Bins of", ["equal width", "equal mass"], horizontal=True, label_visibility="collapsed", **in_url("binning")
         )
     names = [shown] if shown in SOURCES else list(SOURCES)
-    columns, charts = figure_and_posts() if len(names) == 1 else st.columns(3), {}
+    columns = figure_and_posts() if len(names) == 1 else st.columns(3)
+    charts = {}
     behind: dict[str, tuple[dict[str, Answers], metrics.Floats, int]] = {}
     for column, name in zip(columns, names, strict=False):
         if not (answers := chosen_runs.answers(SOURCES[name])):
@@ -141,7 +142,8 @@ def reliability(chosen_runs: ChosenRuns) -> None:
 
 
 def quadrants(chosen_runs: ChosenRuns) -> None:
-    answers, (left, right) = chosen_runs.answers(), figure_and_posts()
+    answers = chosen_runs.answers()
+    left, right = figure_and_posts()
     with right:
         threshold = st.slider("An answer is certain up to", 0.0, 1.0, 0.3, 0.01, **in_url("threshold"))
         split = {title: Quadrants.split(own.doubt, own.wrong, threshold) for title, own in answers.items()}
@@ -176,7 +178,8 @@ def coverage(chosen_runs: ChosenRuns) -> None:
                 f"against {1 - own.wrong.mean():.0%} of all."
             )
         choice = choose_part(["answered", "held back"], "side", "Choose the answered or the held-back posts")
-        offer_figures({"Risk and coverage": (chart := coverage_chart("Risk and coverage", answers, share))}, "coverage")
+        chart = coverage_chart("Risk and coverage", answers, share)
+        offer_figures({chart.title: chart}, "coverage")
     with left:
         show_chart(chart, "coverage")
     if choice:

@@ -75,19 +75,19 @@ def _show_narrow(predictor: "Predictor", post: Post, key: str) -> dict[str, Char
 
 
 def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
-    charts: dict[str, Chart] = {}
-    for column, side in zip(st.columns(2, border=True), ("first", "second"), strict=True):
-        with column:
-            if side == "first":
-                st.selectbox("Model", [model_title(model)], disabled=True, label_visibility="collapsed")
-            else:
-                model = choose_model(
-                    "Second model", "second", "ulf" if model == "ulf-huc" else "ulf-huc", label_visibility="collapsed"
-                )
-            if (own := ready_predictor(model) if side == "second" else predictor) is None:
-                continue
-            drawn = _show_narrow(own, post, side)
-            charts |= {f"{model_title(model)}, {modality}": chart for modality, chart in drawn.items()}
+    def show_model(name: str, own: "Predictor", side: str) -> dict[str, Chart]:
+        drawn = _show_narrow(own, post, side)
+        return {f"{model_title(name)}, {modality}": chart for modality, chart in drawn.items()}
+
+    left, right = st.columns(2, border=True)
+    with left:
+        st.selectbox("Model", [model_title(model)], disabled=True, label_visibility="collapsed")
+        charts = show_model(model, predictor, "first")
+    with right:
+        rival = "ulf" if model == "ulf-huc" else "ulf-huc"
+        second = choose_model("Second model", "second", rival, label_visibility="collapsed")
+        if second_predictor := ready_predictor(second):
+            charts |= show_model(second, second_predictor, "second")
     offer_figures(charts, "case")
 
 
@@ -138,10 +138,7 @@ def _neighbours(data: Data, key: str, post: Post, model: str, predictor: "Predic
         return
     job = ("neighbours", model_digest(model), data.dataset.digest, seen)
     if found := result_of(
-        job,
-        lambda progress: Neighbourhood.of(predictor, data.dataset, keys, progress),
-        "Indexing the posts",
-        heavy=False,
+        job, lambda progress: Neighbourhood.of(predictor, data.dataset, keys, progress), "Indexing the posts"
     ):
         nearest = found.nearest(post, other_than=key)
         st.caption(f"The nearest of {len(keys):,} labelled posts, as the encoders see them.")

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from ...analysis.cases import ORDERS, Change, choose_cases, likely_label_errors
+from ...analysis.cases import ORDERS, RunDifference, choose_cases, likely_label_errors
 from ...inference.catalog import RESEEDED, read_card
 from ...progress import Progress
 from ...words import CONSISTENCIES, LABELS, RULES
@@ -28,7 +28,7 @@ FOLDS = 5
 def _huc_changes(data: Data, outcome: str, seen: bool) -> pd.Index | None:
     if not (runs := runs_on(data, ["ulf", "ulf-huc", RESEEDED], seen)):
         return None
-    huc, seed = Change.between(runs[0], runs[1], seen), Change.between(runs[0], runs[2], seen)
+    huc, seed = RunDifference.between(runs[0], runs[1], seen), RunDifference.between(runs[0], runs[2], seen)
     st.info(
         f"Of {huc.posts:,} answers, HUC flips **{huc.flipped:,}**: "
         f"it fixes {len(huc.fixed):,} and breaks {len(huc.broke):,}. "

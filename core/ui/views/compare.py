@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from ...data.files import user_path
-from ...encoders.precision import last_backend
 from ...errors import DubioError
 from ...figures.calibration import spread_chart
 from ...figures.chart import Chart
@@ -15,23 +14,29 @@ from ...figures.comparison import interval_chart, trade_off_chart
 from ...reproduction import paper_tables, published
 from ...reproduction.results import FILE, MEASURES, Results
 from ...workspace import shipped
+from ...workspace.run_choice import comparable_runs
 from ..charts import offer_figures, show_chart
 from ..data import Data, choose_data, runs_on, saved_runs
 from ..gallery import offer_table, show_gallery
 from ..session import is_visitor, models, remembered
 from ..shell import in_url, plain
 
-SHIPPED, OWN_RUNS, STUDY = "Shipped results", "My models", "A reproduce folder"
+SHIPPED_RESULTS, OWN_RUNS, STUDY = "Shipped results", "My models", "A reproduce folder"
 FROZEN = "Encoders are frozen unless marked, and the ResNet is ResNet-50. The published figures are fine-tuned."
 READING = "Percent, \u00b1 the 95% interval from a bootstrap of posts and seeds. Tests are paired, and not corrected."
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`data` holds the posts behind the results, if they are known."""
+    """
+    Attributes:
+        setup: The set and the pair of encoders that are shown.
+        data: The posts behind the results, if they are known.
+        anonymous: Whether these are the shipped results, which name no post.
+    """
 
     results: Results
-    setting: tuple[str, str]
+    setup: tuple[str, str]
     data: Data | None
     anonymous: bool = False
 
@@ -39,23 +44,23 @@ class Comparison:
     def methods(self) -> list[str]:
         return [
             name
-            for name in paper_tables.methods_of(self.results, *self.setting)
-            if self.results.scores(*self.setting, name)
+            for name in paper_tables.methods_of(self.results, *self.setup)
+            if self.results.scores(*self.setup, name)
         ]
 
 
 def choose_comparison() -> Comparison | None:
     """Call it inside a horizontal container."""
-    origins = [SHIPPED, OWN_RUNS] + [STUDY] * (not is_visitor())
+    origins = [SHIPPED_RESULTS, OWN_RUNS] if is_visitor() else [SHIPPED_RESULTS, OWN_RUNS, STUDY]
     origin = st.selectbox("Results", origins, width=190, label_visibility="collapsed", **in_url("results"))
     if origin == OWN_RUNS:
         return _own_runs(choose_data())
-    results = shipped.reproduction() if origin == SHIPPED else _study()
+    results = shipped.reproduction() if origin == SHIPPED_RESULTS else _study()
     if results is None:
         return None
-    titles = {paper_tables.title(*setting): setting for setting in paper_tables.settings_of(results)}
+    titles = {paper_tables.title(*setup): setup for setup in paper_tables.setups_of(results)}
     chosen = st.selectbox("Set", list(titles), width=380, label_visibility="collapsed", **in_url("set"))
-    return Comparison(results, titles[chosen], None, origin == SHIPPED)
+    return Comparison(results, titles[chosen], None, origin == SHIPPED_RESULTS)
 
 
 def _study() -> Results | None:
@@ -80,32 +85,24 @@ def _own_runs(data: Data) -> Comparison | None:
     )
     if (runs := runs_on(data, [offered[title] for title in titles])) is None:
         return None
-    chosen = {run.settings["model"]: len(run.scored) for run in runs}
-    saved = {}
-    for run in reversed(saved_runs(data)):
-        noise = run.settings.get("noise") or {}
-        if noise and run.settings.get("backend") not in (None, last_backend()):
-            continue  # its curve would not start from the clean run
-        if "folds" in run.settings or (
-            noise and chosen.get(run.settings["model"]) == len(run.scored) and not noise["seed"] and not noise["wrap"]
-        ):
-            saved[run.title, str(noise)] = run
-    if not (runs := [run for run in (*runs, *saved.values()) if len(run.scored)]):
+    if not (runs := comparable_runs(runs, saved_runs(data))):
         st.info("Choose a model that has not seen all of these posts.")
         return None
     results = remembered(("compared", *(repr(run.settings) for run in runs)), lambda: Results.of_runs(runs))
     return Comparison(results, ("own", "own"), data)
 
 
-def show_origin(comparison: Comparison) -> bool:
+def show_scope(comparison: Comparison) -> bool:
     """Say what is compared, and return whether there is anything."""
     if not comparison.methods:
         st.info("Every post was seen by one of these models, so none is left to compare them on.")
         return False
-    posts = comparison.results.rows(*comparison.setting, comparison.methods[0])["key"].nunique()
-    made = "**Shipped with dubio**, from `dubio reproduce`. " * comparison.anonymous
-    kind = "posts that none of the models has seen" if comparison.data else "test posts"
-    st.caption(f"{made}{posts:,} {kind}. {READING}" + f" {FROZEN}" * (comparison.data is None))
+    posts = comparison.results.rows(*comparison.setup, comparison.methods[0])["key"].nunique()
+    if comparison.data:
+        st.caption(f"{posts:,} posts that none of the models has seen. {READING}")
+    else:
+        origin = "**Shipped with dubio**, from `dubio reproduce`. " if comparison.anonymous else ""
+        st.caption(f"{origin}{posts:,} test posts. {READING} {FROZEN}")
     return True
 
 
@@ -121,19 +118,19 @@ def _show_chart(chart: Chart, key: str) -> None:
 
 
 def _intervals(comparison: Comparison, names: list[str], key: str) -> None:
-    scores = {name: comparison.results.scores(*comparison.setting, name)["accuracy"] for name in names}
-    paper = {name: own[0] / 100 for name, own in published.SCORES.get(comparison.setting[0], {}).items()}
+    scores = {name: comparison.results.scores(*comparison.setup, name)["accuracy"] for name in names}
+    paper = {name: own[0] / 100 for name, own in published.SCORES.get(comparison.setup[0], {}).items()}
     _show_chart(interval_chart("Accuracy", scores, paper, "Accuracy"), key)
 
 
 def methods(comparison: Comparison) -> None:
-    _show_table(paper_tables.method_table(comparison.results, *comparison.setting), "methods")
+    _show_table(paper_tables.method_table(comparison.results, *comparison.setup), "methods")
     with st.columns([3, 2])[0]:
         _intervals(comparison, comparison.methods, "methods")
 
 
 def ablation(comparison: Comparison) -> None:
-    table = paper_tables.ablation_table(comparison.results, *comparison.setting)
+    table = paper_tables.ablation_table(comparison.results, *comparison.setup)
     if len(table) < 2:
         st.info(f"The ablation needs at least two of {', '.join(paper_tables.ABLATION)}, under those names.")
         return
@@ -142,7 +139,7 @@ def ablation(comparison: Comparison) -> None:
     with left:
         _intervals(comparison, table["Method"].tolist(), "ablation")
     with right:
-        if len(claims := paper_tables.claims_table(comparison.results, *comparison.setting)):
+        if len(claims := paper_tables.claims_table(comparison.results, *comparison.setup)):
             _show_table(claims, "claims")
 
 
@@ -155,13 +152,13 @@ def trade_off(comparison: Comparison) -> None:
         label_visibility="collapsed",
         **in_url("uce"),
     )
-    scores = {name: comparison.results.scores(*comparison.setting, name) for name in comparison.methods}
+    scores = {name: comparison.results.scores(*comparison.setup, name) for name in comparison.methods}
     points = {name: (own[measure].value, own["accuracy"].value) for name, own in scores.items()}
     _show_chart(trade_off_chart("Accuracy against UCE", points, f"{MEASURES[measure]} (lower is better)"), "trade-off")
 
 
 def noise(comparison: Comparison) -> None:
-    kinds = comparison.results.noises(*comparison.setting)
+    kinds = comparison.results.noises(*comparison.setup)
     if not kinds:
         st.info("These results have no noisy runs. The Noise page makes them for your own models.")
         return
@@ -172,7 +169,7 @@ def noise(comparison: Comparison) -> None:
             "Methods", kinds[kind], usual or kinds[kind][:4], max_selections=4, width=560, **in_url("methods")
         )
     for column, measure in zip(st.columns(3), ("accuracy", "uce", "risk_uce"), strict=True):
-        scores = paper_tables.noise_scores(comparison.results, *comparison.setting, chosen, kind, measure)
+        scores = paper_tables.noise_scores(comparison.results, *comparison.setup, chosen, kind, measure)
         with column:
             _show_chart(
                 spread_chart(f"{MEASURES[measure]}, {kind}", scores, MEASURES[measure], measure != "accuracy"), measure
@@ -190,7 +187,7 @@ def differences(comparison: Comparison) -> None:
         second = st.selectbox(
             "Against", others, others.index("ulf-huc") if "ulf-huc" in others else 0, width=230, **in_url("second")
         )
-        groups = paper_tables.differences(comparison.results, *comparison.setting, first, second)
+        groups = paper_tables.differences(comparison.results, *comparison.setup, first, second)
         sides = dict(zip(("first", "second", "neither"), groups.items(), strict=True))
         side = st.radio(
             "Where they differ",
@@ -200,7 +197,7 @@ def differences(comparison: Comparison) -> None:
             **in_url("right"),
         )
     keys = sides[side][1]
-    rows = {name: comparison.results.first_seed(*comparison.setting, name).loc[keys] for name in (first, second)}
+    rows = {name: comparison.results.first_seed(*comparison.setup, name).loc[keys] for name in (first, second)}
     if comparison.anonymous:
         st.caption(
             "dubio may not ship MVSA's posts. Run `dubio reproduce` on your copy, and open its folder to see them."

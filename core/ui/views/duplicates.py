@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...analysis.copies import find_copies
+from ...analysis.duplicates import find_duplicates
 from ..data import Data
 from ..gallery import offer_table, show_gallery
 from ..shell import in_url
@@ -27,10 +27,7 @@ def show(data: Data) -> None:
         crossing = st.toggle("Only across a split", disabled=parts is None, help=no_splits, **in_url("crossing"))
     key = ("copies", dataset.digest, kind, data.splits_stamp())
     found = result_of(
-        key,
-        lambda progress: find_copies(dataset, KINDS[kind], parts, progress),
-        f"Comparing {kind.lower()}",
-        heavy=False,
+        key, lambda progress: find_duplicates(dataset, KINDS[kind], parts, progress), f"Comparing {kind.lower()}"
     )
     if found is None:
         return
@@ -43,8 +40,10 @@ def show(data: Data) -> None:
         f"**{len(found.group_of):,}** posts fall into **{len(groups):,}** groups of the same or nearly the same "
         f"{kind.lower()}. Of those groups, **{groups['labels differ'].sum():,}** carry different labels{across}."
     )
-    for wanted, column in ((differing, "labels differ"), (crossing and parts is not None, "crosses split")):
-        groups = groups[groups[column]] if wanted else groups
+    if differing:
+        groups = groups[groups["labels differ"]]
+    if crossing and parts is not None:
+        groups = groups[groups["crosses split"]]
     st.dataframe(groups, height=215)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         group = st.selectbox(
@@ -53,6 +52,9 @@ def show(data: Data) -> None:
         offer_table(lambda: groups.reset_index(), "duplicate-groups", "Save groups")
 
     def remark(key: str) -> str:
-        return f"**Group {found.group_of[key]}**" + (f", {parts[key] or 'in no'} part" if parts is not None else "")
+        title = f"**Group {found.group_of[key]}**"
+        if parts is None:
+            return title
+        return f"{title}, {parts[key]} part" if parts[key] else f"{title}, in no part"
 
     show_gallery(data, found.members([group] if group else groups.index), "group", remark=remark)

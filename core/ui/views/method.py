@@ -46,7 +46,8 @@ EPOCHS = 50
 def overview() -> None:
     left, right = st.columns([5, 6], gap="large")
     with left:
-        show_chart(chart := architecture_chart(), "architecture")
+        chart = architecture_chart()
+        show_chart(chart, "architecture")
         st.caption(
             "Dotted lines act in training only. dubio keeps the encoders frozen, and adds the risk and the label set."
         )
@@ -82,9 +83,8 @@ def fusion() -> None:
         ]
         opinions.append(Opinion.from_evidence(torch.tensor([evidence], dtype=torch.float64)))
     with columns[2].container(border=True):
-        fuse, style = FUSIONS[
-            st.radio("Fusion", list(FUSIONS), horizontal=True, label_visibility="collapsed", **in_url("fusion"))
-        ]
+        chosen = st.radio("Fusion", list(FUSIONS), horizontal=True, label_visibility="collapsed", **in_url("fusion"))
+        fuse, style = FUSIONS[chosen]
         answer = fuse(*opinions)
         assert answer.rule is not None
         shown = Prediction(

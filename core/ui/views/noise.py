@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ...data.noise import EPSILONS, MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
 from ...data.posts import Post
 from ...data.texts import as_displayed
-from ...evaluation.robustness import Dials, NoiseSweep
+from ...evaluation.robustness import NoiseSweep, PostNoise
 from ...figures.calibration import noise_chart, sweep_chart
 from ...inference.catalog import model_digest
 from ...workspace import shipped
@@ -45,7 +45,7 @@ def _choose_post(data: Data) -> Post | None:
     return data.dataset.posts([key])[0] if key in data.dataset.frame.index else None
 
 
-def _dial(name: str, kinds: tuple[str, ...], present: bool) -> tuple[str, int]:
+def _choose_damage(name: str, kinds: tuple[str, ...], present: bool) -> tuple[str, int]:
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.selectbox(
             f"{name} noise", (*kinds, MISSING), width=135, disabled=not present, **in_url(f"{name.lower()}_noise")
@@ -65,10 +65,11 @@ def one_post(data: Data, controls: DeltaGenerator) -> None:
     post.check()
     inputs, outputs = st.columns([1, 2.5], gap="medium")
     with inputs:
-        dials = Dials(
-            *_dial("Text", TEXT_DAMAGE, post.has_text), *_dial("Picture", PICTURE_DAMAGE, post.image is not None)
+        noise = PostNoise(
+            *_choose_damage("Text", TEXT_DAMAGE, post.has_text),
+            *_choose_damage("Picture", PICTURE_DAMAGE, post.image is not None),
         )
-        damaged = dials(post)
+        damaged = noise(post)
         st.text(as_displayed(damaged.text)[:400])
         composer.preview(damaged)
     with outputs:
@@ -77,29 +78,29 @@ def one_post(data: Data, controls: DeltaGenerator) -> None:
         if not damaged.has_text and damaged.image is None:
             st.info("Both parts are missing, so there is nothing to judge.")
             return
-        _show_answers(predictor, model, post, dials)
+        _show_answers(predictor, model, post, noise)
 
 
-def _show_answers(predictor: "Predictor", model: str, post: Post, dials: Dials) -> None:
-    columns, sweep = answer_columns(), dials.sweep(post)
+def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoise) -> None:
+    columns, sweep = answer_columns(), noise.sweep(post)
     # Encoding the whole sweep ahead makes every later slider position a cache hit.
     key = (
         "sweep",
         model_digest(model),
         post.text,
         post.image and post.image.digest(),
-        dials.text_kind,
-        dials.image_kind,
+        noise.text_kind,
+        noise.image_kind,
     )
     ready = result_of(key, lambda progress: len(predictor.table(sweep, progress)), "Sweeping the noise", heavy=False)
-    prediction = predictor.predict_post(dials(post))
+    prediction = predictor.predict_post(noise(post))
     charts = show_prediction(prediction, predictor.explain(prediction), "noisy", 270, columns)
     if not ready:
         return
     table = predictor.table(sweep)
     sweeps = {
-        "text": (table[: STRONGEST + 1], dials.text_epsilon),
-        "picture": (table[STRONGEST + 1 :], dials.image_epsilon),
+        "text": (table[: STRONGEST + 1], noise.text_epsilon),
+        "picture": (table[STRONGEST + 1 :], noise.image_epsilon),
     }
     for column, (name, (rows, epsilon)) in zip(columns, sweeps.items(), strict=False):
         with column:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -40,10 +39,12 @@ def with_labels(data: Data) -> Data | None:
 
 
 def title_of(data: Data) -> str:
-    return data.name + " (predicted)" * (data.dataset.annotators == ("model",))
+    is_predicted = data.dataset.annotators == ("model",)
+    return f"{data.name} (predicted)" if is_predicted else data.name
 
 
 def _with_second(data: Data, default: bool) -> list[Data]:
+    """`data`, and any other data that the user sets beside it. With `default`, one is chosen from the start."""
     others = sorted((name for name in data_names() if name != data.name), key=lambda name: "Multiple" not in name)
     key, index = ("compare", 0) if default else ("beside", None)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,7 +88,7 @@ def overview(data: Data) -> None:
 
 
 def _labels_alone(dataset: Dataset) -> Dataset:
-    """So that a selection copies no texts."""
+    """The data set with its label columns only, so that selecting from it copies no texts."""
     return replace(dataset, frame=dataset.frame.select_dtypes("category").reset_index(drop=True))
 
 
@@ -119,15 +120,17 @@ def matrix(data: Data) -> None:
         offer_figures(charts, "matrix")
     if choice:
         each, cell = cells[choice]
-        frame, (text, image) = each.dataset.frame, np.take(LABELS, divmod(PAIR_CELLS.index(cell), len(LABELS)))
+        row, column_number = divmod(PAIR_CELLS.index(cell), len(LABELS))
+        frame, text, image = each.dataset.frame, LABELS[row], LABELS[column_number]
         keys = frame.index[(frame["text_label"] == text) & (frame["image_label"] == image)]
         with columns[1] if len(both) == 1 else st.container():
-            show_gallery(each, keys, "cell", across=2 + len(both))
+            show_gallery(each, keys, "cell", across=3 if len(both) == 1 else 4)
 
 
 def flow(data: Data) -> None:
     chart = flow_chart(Polarity.of(data.dataset), f"From rows to kept posts: {title_of(data)}", picked("end"))
-    frame, (left, right) = data.dataset.frame, figure_and_posts()
+    frame = data.dataset.frame
+    left, right = figure_and_posts()
     with left:
         show_chart(chart, "flow", picker("end"))
         choice = choose_part(list(FLOW_ENDS), "end", "Click a count, or choose here")
@@ -149,9 +152,7 @@ def markers(data: Data) -> None:
             "or a table."
         )
         return
-    found = result_of(
-        ("markers", dataset.digest), lambda progress: find_markers(dataset), "Counting words", heavy=False
-    )
+    found = result_of(("markers", dataset.digest), lambda progress: find_markers(dataset), "Counting words")
     if found is None:
         return
     if found.table.empty:

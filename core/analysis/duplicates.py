@@ -11,7 +11,7 @@ from ..progress import Progress, Stage, silent
 
 
 @dataclass(frozen=True, eq=False)
-class Copies:
+class DuplicateGroups:
     """
     Attributes:
         group_of: By post key, the group of each post that has a duplicate.
@@ -26,9 +26,9 @@ class Copies:
         return self.group_of[self.group_of.isin(groups)].sort_values(kind="stable").index
 
 
-def find_copies(
+def find_duplicates(
     dataset: Dataset, modality: str, parts: "pd.Series[str] | None" = None, progress: Progress = silent
-) -> Copies:
+) -> DuplicateGroups:
     """Groups are compared on their modality's own label, or on the post label where there is none."""
     frame = dataset.frame
     if modality == "text":
@@ -61,4 +61,4 @@ def find_copies(
         "crosses split": grouped["part"].nunique() > 1,
         "example": grouped["example"].first(),
     }
-    return Copies(posts["group"], pd.DataFrame(groups))
+    return DuplicateGroups(posts["group"], pd.DataFrame(groups))
