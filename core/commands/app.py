@@ -10,6 +10,7 @@ from ..errors import DubioError
 from ..inference.catalog import DEFAULT, SHIPPED, model_folder, read_card
 from ..storage.paths import ROOT, data_home
 from ..workspace.launch import Launch
+from ..workspace.scratch import remove_leftovers
 
 LOOPBACK = "127.0.0.1"
 
@@ -21,6 +22,7 @@ def run(options: Namespace) -> int:
     launch = Launch(
         model if model in SHIPPED else str(model_folder(model).resolve()), _remember(options), bool(options.share)
     )
+    remove_leftovers()
     # -P keeps the user's working directory off the import path.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
     environment = {**os.environ, **launch.environment()}

@@ -11,4 +11,12 @@ def _model_from_1(card: dict[str, Any]) -> None:
     card["fusion"] = "soft" if card.pop("soft_fusion", False) else "ulf"
 
 
-MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {("model", 1): _model_from_1}
+def _notes_from_1(record: dict[str, Any]) -> None:
+    """Version 1 has one file for all data sets of a name, and does not say which of them a note is on."""
+    record["data"] = None
+
+
+MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {
+    ("model", 1): _model_from_1,
+    ("notes", 1): _notes_from_1,
+}

@@ -14,7 +14,7 @@ FORMAT_VERSIONS = {
     "run": 1,
     "results": 1,
     "training": 1,
-    "notes": 1,
+    "notes": 2,
     "sources": 1,
     "counts": 1,
     "cache": 1,

@@ -9,6 +9,7 @@ from ..data.columns import NOTHING, ROLES, ColumnsUnclear, LabelsUnclear, Layout
 from ..errors import DubioError
 from ..words import LABELS
 from ..workspace.sources import Source, Sources, Upload
+from .forgetting import offer_forgetting
 from .session import is_visitor, scratch, workspace
 from .shell import plain
 
@@ -23,7 +24,7 @@ def _given_source(key: str) -> tuple[Source | None, list[Upload]]:
     pictures = right.file_uploader("A zip of the table's pictures, if it has any", type="zip", key=f"{key} pictures")
     if table:
         files = [(file.name, file.getvalue()) for file in (table, pictures) if file]
-        return Sources(Path(scratch().name)).store(*files), files
+        return Sources(scratch()).store(*files), files
     if is_visitor():
         return None, []
     path = left.text_input("Or a path on this computer", key=f"{key} path").strip().strip('"')
@@ -114,11 +115,4 @@ def data_form(key: str, action: str) -> None:
 @st.dialog("Add data", width="large")
 def data_dialog() -> None:
     data_form("dialog", "Add")
-    sources = Sources(workspace())
-    if names := list(sources.load()[0]):
-        st.divider()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.selectbox("Forget a data set. Your files and notes stay.", names, index=None)
-            if st.button("Forget", disabled=name is None) and name:
-                sources.forget(name)
-                st.rerun()
+    offer_forgetting()

@@ -1,7 +1,8 @@
 """The data that a page works on, and the runs on it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,11 +20,11 @@ from ..storage.atomic import refusing_failure
 from ..storage.paths import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
-from ..workspace.notes import Notebook
+from ..workspace.notes import Notebook, family_of
 from ..workspace.run_choice import saved_run_path, shipped_run
-from ..workspace.sources import EXAMPLE_POSTS, SHIPPED_COUNTS, Source, Sources, folder_stamp
+from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from .adding import data_dialog
-from .session import forget, is_visitor, jobs, remembered, scratch, workspace
+from .session import forget, is_visitor, jobs, remembered, workspace
 from .shell import in_url, plain, start_with
 from .work import result_of
 
@@ -35,7 +36,6 @@ class Data:
     name: str
     dataset: Dataset
     source: Source | None = None
-    _keeps_scratch: object = field(default_factory=scratch)  # a job that outlives its session still has its files
 
     @property
     def is_counts(self) -> bool:
@@ -48,7 +48,10 @@ class Data:
 
     @property
     def notebook(self) -> Notebook:
-        return Notebook.of(workspace(), self.dataset.name if self.source else self.name, self.dataset)
+        folder, name = workspace(), self.dataset.name if self.source else self.name
+        place = self.source.path if self.source else ""
+        key = ("notebook", folder, name, place, self.dataset.digest, *sorted(folder.glob("notes/*.json")))
+        return remembered(key, lambda: Notebook.of(folder, name, self.dataset, place, partial(_namesakes, name)))
 
     def splits_stamp(self) -> tuple[object, ...]:
         """Identifies the split files as they are now."""
@@ -63,13 +66,33 @@ class Data:
         return remembered(key, lambda: read_splits(Path(folder), self.dataset))
 
 
-def own_sources() -> tuple[dict[str, Source], str | None]:
-    """A visitor has their own uploads, and the one data set that the presenter launched the app with."""
+def _namesakes(name: str) -> list[Dataset]:
+    """The user's data sets of that file name, as far as they can be read."""
+    datasets = []
+    for title, source in own_sources()[0].items():
+        if family_of(name) in (family_of(title), family_of(source.path)):
+            with suppress(DubioError):
+                datasets.append(_current(source))
+    return datasets
+
+
+def _load_sources() -> tuple[dict[str, Source], str | None]:
     sources, chosen = Sources(workspace()).load()
     if is_visitor() and (name := Launch.current().data):
         shown = {each: source for each, source in Sources(data_home()).load()[0].items() if each == name}
         return shown | sources, chosen or name
     return sources, chosen
+
+
+def own_sources() -> tuple[dict[str, Source], str | None]:
+    """A visitor has their own uploads, and the one data set that the presenter launched the app with.
+
+    There are none if the list cannot be read, which `choose_data` reports.
+    """
+    try:
+        return _load_sources()
+    except DubioError:
+        return {}, None
 
 
 def data_names() -> list[str]:
@@ -103,16 +126,42 @@ def _current(source: Source) -> Dataset:
 
 
 def _remember_choice() -> None:
-    Sources(workspace()).choose(st.session_state["data"])
+    with suppress(DubioError):  # the choice holds for this session all the same
+        Sources(workspace()).choose(st.session_state["data"])
+
+
+def _problem_with(name: str | None) -> str | None:
+    """Why the user's data, or that of this name, cannot be shown."""
+    try:
+        sources = _load_sources()[0]
+    except DamagedFile as error:
+        return f"Your data sets cannot be listed. {error} Add data again: its notes are kept."
+    except DubioError as error:
+        return f"Your data sets cannot be listed. {error}"
+    try:
+        if name in sources:
+            open_data(name)
+    except DubioError as error:
+        return f"{name} cannot be opened, so this is dubio's own data. {error} Put it back, or add it again."
+    return None
 
 
 def choose_data(offer_adding: bool = True) -> Data:
-    """The picker, and the button that adds data. Call it inside a horizontal container."""
+    """The picker, and the button that adds data. Call it inside a horizontal container.
+
+    Data that cannot be read gives way to the shipped data, so that the rest of the page works.
+    """
     names, last = data_names(), own_sources()[1]
     if added := st.session_state.pop("added data", None):
         st.session_state["data"] = added
     if last in names:
         start_with("data", last)
+    wanted = st.session_state.get("data", st.query_params.get("data"))
+    if problem := _problem_with(wanted):
+        st.warning(plain(problem), width=2_000)  # wider than the row, so that the controls wrap below it
+        if wanted in names and wanted not in RESERVED:
+            names.remove(wanted)  # a link's value outranks any that is set here
+            st.session_state["data"] = names[0]
     options = {"on_change": _remember_choice, "persist_state": "session", **in_url("data")}
     name = st.selectbox("Data", names, width=235, label_visibility="collapsed", **options)
     if offer_adding and st.button("Add data", icon=":material/add:"):

@@ -1,6 +1,5 @@
 """What one browser session has to itself, and what all of them share."""
 
-import tempfile
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..inference.catalog import SHIPPED, model_digest, model_title
 from ..storage.paths import data_home
 from ..workspace.jobs import OWNER, Jobs, User
 from ..workspace.launch import Launch
+from ..workspace.scratch import scratch_space
 from ..workspace.trainings import Training
 from .shell import in_url, start_with
 
@@ -28,26 +28,34 @@ def is_visitor() -> bool:
     return Launch.current().shared
 
 
+def _presence() -> Callable[[], bool]:
+    """Tells any thread whether this session's tab is connected."""
+    context = get_script_run_ctx()
+    if context is None:
+        return lambda: True
+    return partial(runtime.get_instance().is_active_session, context.session_id)
+
+
 def current_user() -> User:
     """Whose jobs a page starts and stops. Each visitor is a user of their own."""
-    context = get_script_run_ctx()
-    if not is_visitor() or context is None:
+    if not is_visitor():
         return OWNER
     if "user" not in st.session_state:
-        st.session_state["user"] = User(partial(runtime.get_instance().is_active_session, context.session_id))
+        st.session_state["user"] = User(_presence())
     return cast(User, st.session_state["user"])
 
 
-def scratch() -> "tempfile.TemporaryDirectory[str]":
-    """A folder that is deleted once neither the session nor a job of its holds this object."""
-    if "scratch" not in st.session_state:
-        st.session_state["scratch"] = tempfile.TemporaryDirectory(prefix="dubio-session-")
-    return cast("tempfile.TemporaryDirectory[str]", st.session_state["scratch"])
+def scratch() -> Path:
+    """A folder that is deleted soon after this session's tab is closed."""
+    space = scratch_space()
+    folder: Path = st.session_state.setdefault("scratch", space.new_folder())
+    space.hold(folder, _presence())
+    return folder
 
 
 def workspace() -> Path:
     """The folder for this user's uploads, notes and runs."""
-    return Path(scratch().name) if is_visitor() else data_home()
+    return scratch() if is_visitor() else data_home()
 
 
 @st.cache_resource(show_spinner=False)

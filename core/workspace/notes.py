@@ -3,9 +3,11 @@
 import hashlib
 import io
 import zipfile
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
@@ -14,9 +16,12 @@ import pandas as pd
 from ..data.columns import LABEL_ROLES
 from ..data.dataset import Dataset
 from ..data.exports import file_bytes
-from ..errors import DubioError
+from ..errors import DamagedFile, DubioError
 from ..words import NONE
 from . import records
+from .sketches import Sketch, picture_checksum, post_hashes
+
+SAME_DATA = 0.5  # two files of one name are the same data set if they share more of their posts than this
 
 
 @dataclass(frozen=True)
@@ -36,68 +41,166 @@ class Note:
         )
 
 
+Entry = dict[str, Any]  # a stored note: the post's `key`, the `post` as it then was, and the `note`
+
+
+def _entries(record: dict[str, Any], path: Path) -> list[Entry]:
+    try:
+        return [
+            {
+                "key": str(entry["key"]),
+                "post": {part: str(entry["post"][part]) for part in ("text", "image", "picture")},
+                "note": asdict(Note(**entry["note"])),
+            }
+            for entry in record.get("notes", [])
+        ]
+    except (KeyError, TypeError) as error:
+        raise DamagedFile(f"{path} is damaged: it is not a dubio notes file.") from error
+
+
+def _content(dataset: Dataset, key: str) -> dict[str, str]:
+    post = dataset.posts([key])[0]
+    return {"text": post.text, "image": post.image.name if post.image else "", "picture": picture_checksum(post)}
+
+
+def _key_of(entry: Entry, dataset: Dataset) -> str | None:
+    """The same post under its id, else under another id, else under its id with a small edit to its text."""
+    frame, key, noted = dataset.frame, entry["key"], entry["post"]
+    now = _content(dataset, key) if key in frame.index else None
+    if now == noted:
+        return str(key)
+    alike = frame.index[(frame["text"] == noted["text"]) & (frame["image"] == noted["image"])]
+    if len(alike) == 1 and _content(dataset, alike[0]) == noted:
+        return str(alike[0])
+    if now is None or now["picture"] != noted["picture"]:
+        return None
+    likeness = SequenceMatcher(None, now["text"][:1000], noted["text"][:1000], False).ratio()
+    return str(key) if likeness > 0.85 else None
+
+
+def _has_exactly(dataset: Dataset, entry: Entry) -> bool:
+    key = _key_of(entry, dataset)
+    return key is not None and _content(dataset, key) == entry["post"]
+
+
+def _as_row(entry: Entry) -> dict[str, Any]:
+    note = entry["note"]
+    written = {"bookmarked": note["bookmarked"], "note": note["comment"], **note["corrections"]}
+    return {"id": entry["key"], **entry["post"], **written}
+
+
+def family_of(name: str) -> str:
+    """What the notebooks on data of this file name, in any format, have in common."""
+    return hashlib.sha256(PurePath(name).stem.casefold().encode()).hexdigest()[:20]
+
+
 @dataclass(frozen=True)
 class Notebook:
-    """The notes on one data set. A note follows its post when rows move, and waits if the post is gone."""
+    """The notes on one data set. A note follows its post when rows move, and waits if the post is gone.
+
+    Attributes:
+        place: Where the data lies.
+        unsorted: The version 1 file for all data of this name. A note leaves it when its own data set gets a change.
+        namesakes: Reads the other data sets of this name, to which a note in `unsorted` may belong.
+    """
 
     path: Path
     dataset: Dataset
+    place: str = ""
+    unsorted: Path | None = None
+    namesakes: Callable[[], Sequence[Dataset]] = tuple
 
     @classmethod
-    def of(cls, folder: Path, name: str, dataset: Dataset) -> "Notebook":
-        """Found by the data's file name, so that notes survive a move, a new upload or another file format."""
-        stem = PurePath(name).stem.casefold()
-        return cls(folder / "notes" / f"{hashlib.sha256(stem.encode()).hexdigest()[:20]}.json", dataset)
+    def of(
+        cls,
+        folder: Path,
+        name: str,
+        dataset: Dataset,
+        place: str = "",
+        namesakes: Callable[[], Sequence[Dataset]] = tuple,
+    ) -> "Notebook":
+        """Found by the data's file name and its posts, so notes survive a move, a new upload or another format."""
+        family, place = family_of(name), place or str(dataset.table_path or "")
+        notes = folder / "notes"
+        fresh = cls(notes / f"{family}-{dataset.digest}.json", dataset, place, notes / f"{family}.json", namesakes)
+        fits = {path: fresh._fit(path) for path in sorted(notes.glob(f"{family}-*.json"))}
+        best = max(fits, key=fits.__getitem__, default=None)
+        return replace(fresh, path=best) if best and fits[best] > SAME_DATA else fresh
 
-    def _key_of(self, entry: dict[str, Any]) -> str | None:
-        """The same post under its id, else under another id, else under its id with a small edit to its text."""
-        frame, key, noted = self.dataset.frame, str(entry["key"]), entry["post"]
-        now = self._content(key) if key in frame.index else None
-        if now == noted:
-            return key
-        alike = frame.index[(frame["text"] == noted["text"]) & (frame["image"] == noted["image"])]
-        if len(alike) == 1 and self._content(alike[0]) == noted:
-            return str(alike[0])
-        if now is None or now["picture"] != noted["picture"]:
-            return None
-        return key if SequenceMatcher(None, now["text"][:1000], noted["text"][:1000], False).ratio() > 0.85 else None
+    @cached_property
+    def _hashes(self) -> "pd.Series[str]":
+        return post_hashes(self.dataset)
 
-    def _content(self, key: str) -> dict[str, str]:
-        """With the picture's checksum: two tables of one name may both have a post 1 with a 1.jpg."""
-        post, checksum = self.dataset.posts([key])[0], ""
-        with suppress(DubioError):
-            checksum = post.image.digest().hex()[:16] if post.image else ""
-        return {"text": post.text, "image": post.image.name if post.image else "", "picture": checksum}
+    @cached_property
+    def _about_data(self) -> dict[str, Any]:
+        return {"place": self.place, "sketch": asdict(Sketch.of(self.dataset, self._hashes))}
+
+    def _fit(self, path: Path) -> float:
+        """How much of this data the notebook at `path` was kept on. In the same place, any one post is enough."""
+        record = records.load("notes", path)
+        try:
+            place, sketch = record["data"]["place"], Sketch(**record["data"]["sketch"])
+        except (KeyError, TypeError) as error:
+            raise DamagedFile(f"{path} is damaged: it does not say which data it is on.") from error
+        overlap = sketch.overlap(self.dataset, self._hashes)
+        if place and place == self.place:
+            noted = (_key_of(entry, self.dataset) is not None for entry in _entries(record, path))
+            if sketch.found_in(self._hashes) or any(noted):
+                return 1 + overlap
+        return overlap
+
+    def _unsorted_entries(self) -> list[Entry]:
+        """Those that are not plainly on another data set."""
+        if self.unsorted is None:
+            return []
+        entries = _entries(records.load("notes", self.unsorted), self.unsorted)
+        doubtful = [entry for entry in entries if not _has_exactly(self.dataset, entry)]
+        others = self.namesakes() if doubtful else ()
+        foreign = [entry for entry in doubtful if any(_has_exactly(other, entry) for other in others)]
+        return [entry for entry in entries if entry not in foreign]
 
     def load(self) -> tuple[dict[str, Note], list[dict[str, Any]]]:
         """The notes by post key, and as plain rows those on posts that the data no longer has."""
+        entries = _entries(records.load("notes", self.path), self.path)
+        entries += [entry for entry in self._unsorted_entries() if entry not in entries]
         notes, waiting = {}, []
-        for entry in records.load("notes", self.path).get("notes", []):
-            if (key := self._key_of(entry)) is None or key in notes:
-                note = entry["note"]
-                waiting.append(
-                    {
-                        "id": entry["key"],
-                        **entry["post"],
-                        "bookmarked": note["bookmarked"],
-                        "note": note["comment"],
-                        **note["corrections"],
-                    }
-                )
+        for entry in entries:
+            if (key := _key_of(entry, self.dataset)) is None or key in notes:
+                waiting.append(_as_row(entry))
             else:
                 notes[key] = Note(**entry["note"])
         return notes, waiting
 
     def put(self, key: str, name: str, value: Any) -> None:
         """Change one value of a post's note, so that another tab's changes to the rest survive."""
-        with records.changing("notes", self.path) as record:
-            entries = record.get("notes", [])
-            own = [entry for entry in entries if self._key_of(entry) == key][:1]
-            note = Note(**own[0]["note"] if own else {}).with_value(name, value)
-            record["notes"] = [entry for entry in entries if entry not in own]
+        self._adopt_unsorted()
+        with self._changing() as entries:
+            own = next((entry for entry in entries if _key_of(entry, self.dataset) == key), None)
+            note = (Note(**own["note"]) if own else Note()).with_value(name, value)
+            position = entries.index(own) if own else len(entries)
+            if own:
+                entries.remove(own)
             if note != Note():
-                place = entries.index(own[0]) if own else len(entries)
-                record["notes"].insert(place, {"key": key, "post": self._content(key), "note": asdict(note)})
+                entries.insert(position, {"key": key, "post": _content(self.dataset, key), "note": asdict(note)})
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[Entry]]:
+        with records.changing("notes", self.path) as record:
+            record.update(data=self._about_data, notes=_entries(record, self.path))
+            yield record["notes"]
+
+    def _adopt_unsorted(self) -> None:
+        """The notes are saved here before they go there, so that a kill between the two loses none."""
+        if self.unsorted is None or not any(map(self._is_on_a_post, self._unsorted_entries())):
+            return
+        with records.changing("notes", self.unsorted) as old:
+            adopted = list(filter(self._is_on_a_post, self._unsorted_entries()))
+            with self._changing() as entries:
+                entries += [entry for entry in adopted if entry not in entries]
+            old["notes"] = [entry for entry in _entries(old, self.unsorted) if entry not in adopted]
+
+    def _is_on_a_post(self, entry: Entry) -> bool:
+        return _key_of(entry, self.dataset) is not None
 
 
 def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """A JSON record that several sessions and processes may change."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,12 @@ def load(kind: str, path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def changing(kind: str, path: Path) -> Iterator[dict[str, Any]]:
+def changing(kind: str, path: Path, read: Callable[[str, Path], dict[str, Any]] = load) -> Iterator[dict[str, Any]]:
     """Yield the record under a lock, then save it. A damaged or newer file is refused, never replaced."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            yield (record := load(kind, path))
+            yield (record := read(kind, path))
             write_file(path, dump_record(kind, record))
     except OSError as error:
         raise DubioError(f"Cannot write {path}: {error.strerror}.") from error

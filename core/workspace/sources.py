@@ -3,17 +3,19 @@
 import hashlib
 import re
 import shutil
+import uuid
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..data.columns import ColumnsUnclear, Layout
+from ..data.columns import LABEL_ROLES, ColumnsUnclear, Layout
 from ..data.dataset import Dataset
 from ..data.files import check_size, user_path
 from ..data.reading import open_table, read_posts
 from ..data.splits import read_splits
-from ..errors import DubioError
+from ..errors import DamagedFile, DubioError
 from ..limits import UPLOAD_BYTES
 from ..storage.atomic import write_folder
 from . import records
@@ -27,8 +29,11 @@ RESERVED = (*SHIPPED_COUNTS, EXAMPLE_POSTS)
 
 def folder_stamp(path: Path) -> tuple[int, ...]:
     """When a file, or a folder and its first entries, were last changed."""
-    watched = [path, *islice(path.iterdir(), 100)] if path.is_dir() else [path]
-    return tuple(each.stat().st_mtime_ns for each in watched if each.exists())
+    try:
+        watched = [path, *islice(path.iterdir(), 100)] if path.is_dir() else [path]
+        return tuple(each.stat().st_mtime_ns for each in watched if each.exists())
+    except OSError:  # reading it will give the cause
+        return ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,25 @@ class Source:
     @classmethod
     def of(cls, saved: dict[str, Any]) -> "Source":
         return cls(**{**saved, "layout": Layout(**saved["layout"])})
+
+    def joined(self, earlier: "Source") -> "Source | None":
+        """This source, with what was said earlier about the same posts' labels and splits.
+
+        None if the two read other posts, or contradict each other.
+        """
+        if self._posts_alone() != earlier._posts_alone():
+            return None
+        said, now = earlier.layout, self.layout
+        layout = replace(now, columns={**now.columns, **said.columns}, labels={**now.labels, **said.labels})
+        splits = earlier.splits or self.splits
+        agree = now.columns.items() <= layout.columns.items() and now.labels.items() <= layout.labels.items()
+        if not agree or self.splits not in (None, splits):
+            return None
+        return replace(self, layout=layout, splits=splits, labels=self.labels or earlier.labels)
+
+    def _posts_alone(self) -> "Source":
+        columns = {role: name for role, name in self.layout.columns.items() if role not in LABEL_ROLES}
+        return replace(self, layout=replace(self.layout, columns=columns, labels={}), splits=None, labels=True)
 
     def read(self, content: bool = True) -> Dataset:
         return read_posts(
@@ -78,6 +102,24 @@ class Source:
         return dataset
 
 
+def _sources_in(record: dict[str, Any], path: Path) -> dict[str, Source]:
+    try:
+        return {name: Source.of(saved) for name, saved in record.get("sources", {}).items()}
+    except (KeyError, TypeError, AttributeError, DubioError) as error:
+        raise DamagedFile(f"{path} is damaged: it is not a dubio sources file.") from error
+
+
+def _load_or_set_aside(kind: str, path: Path) -> dict[str, Any]:
+    """A damaged list must not keep the user from adding data, and what is left of it may still be of use to them."""
+    try:
+        record = records.load(kind, path)
+        _sources_in(record, path)
+    except DamagedFile:
+        path.rename(path.with_name(f"{path.stem}-damaged-{uuid.uuid4().hex[:8]}{path.suffix}"))
+        return {}
+    return record
+
+
 @dataclass(frozen=True)
 class Sources:
     """The sources of one user, kept in `folder` with their uploads."""
@@ -91,28 +133,48 @@ class Sources:
     def load(self) -> tuple[dict[str, Source], str | None]:
         """The sources by name, and the name that was chosen last."""
         record = records.load("sources", self._path)
-        return {name: Source.of(saved) for name, saved in record.get("sources", {}).items()}, record.get("chosen")
+        return _sources_in(record, self._path), record.get("chosen")
 
     def add(self, source: Source) -> str:
-        """Remember `source`, choose it, and return its name."""
-        title = source.check().name
-        with records.changing("sources", self._path) as record:
-            known = record.setdefault("sources", {})
-            names = (title if number == 1 else f"{title} ({number})" for number in count(1))
-            name = next(n for n in names if n not in RESERVED and known.get(n, asdict(source))["path"] == source.path)
-            known[name], record["chosen"] = asdict(source), name
+        """Remember `source`, choose it, and return its name.
+
+        Nothing that was said of a table is overwritten: adding it again keeps its label mapping and splits, and a
+        reading that contradicts the saved one gets a name of its own.
+        """
+        with records.changing("sources", self._path, _load_or_set_aside) as record:
+            known = _sources_in(record, self._path)
+            name, source = self._known_as(source, known) or (self._free_name(source.check().name, known), source)
+            record.setdefault("sources", {})[name] = asdict(source)
+            record["chosen"] = name
         return name
+
+    @staticmethod
+    def _known_as(source: Source, known: dict[str, Source]) -> tuple[str, Source] | None:
+        for name in sorted(known, key=lambda name: known[name] != source):
+            if joined := source.joined(known[name]):
+                with suppress(DubioError):  # the table or its splits have changed, so what was said no longer fits
+                    joined.check()
+                    return name, joined
+        return None
+
+    @staticmethod
+    def _free_name(title: str, known: dict[str, Source]) -> str:
+        names = (title if number == 1 else f"{title} ({number})" for number in count(1))
+        return next(name for name in names if name not in RESERVED and name not in known)
 
     def choose(self, name: str) -> None:
         with records.changing("sources", self._path) as record:
             record["chosen"] = name
 
     def forget(self, name: str) -> None:
-        """Deletes dubio's copy of an upload. The user's own files, and their notes, stay."""
+        """Deletes dubio's copy of an upload, unless another name reads it. The user's own files and notes stay."""
         with records.changing("sources", self._path) as record:
-            saved = record.get("sources", {}).pop(name, None)
-        if saved and Path(saved["path"]).parent.parent == self.folder / "uploads":
-            shutil.rmtree(Path(saved["path"]).parent, ignore_errors=True)
+            if (saved := record.get("sources", {}).pop(name, None)) is None:
+                return
+            in_use = {Path(other["path"]).parent for other in record["sources"].values()}
+        upload = Path(saved["path"]).parent
+        if upload.parent == self.folder / "uploads" and upload not in in_use:
+            shutil.rmtree(upload, ignore_errors=True)
 
     def store(self, table: Upload, pictures: Upload | None = None) -> Source:
         """Keep an uploaded table or zip, and perhaps a zip of its pictures, in a folder of their own."""

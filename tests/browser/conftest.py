@@ -16,9 +16,14 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server(request, tmp_path_factory):
+def server_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def server(request, server_home):
     """The app, launched with the test module's ARGUMENTS."""
-    with serving(tmp_path_factory.mktemp("server"), *getattr(request.module, "ARGUMENTS", ())) as address:
+    with serving(server_home, *getattr(request.module, "ARGUMENTS", ())) as address:
         yield address
 
 

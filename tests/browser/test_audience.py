@@ -1,9 +1,15 @@
 """`dubio --share`, here on loopback."""
 
+import tempfile
+import time
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from core import Predictor
+from core.encoders.cache import FeatureCache
 from core.workspace import shipped
+from core.workspace.scratch import PREFIX
 from scripts.browser import settle
 from tests.browser.steps import press, write
 
@@ -23,7 +29,7 @@ def test_ten_sessions_at_once_each_get_their_own_answer(visit):
         )
 
 
-def test_visitors_see_nothing_of_each_other(visit, tmp_path):
+def test_visitors_see_nothing_of_each_other_and_leave_nothing_on_the_disk(visit, tmp_path, server_home):
     (tmp_path / "secret.csv").write_text("text\nmy secret\n")
     first = visit("Cases?cases=One+post")
     write(first, "Note", "private note")
@@ -38,3 +44,12 @@ def test_visitors_see_nothing_of_each_other(visit, tmp_path):
     press(second, "Batch", "link")
     expect(second.get_by_text("posts answered")).to_be_visible()
     assert "secret" not in second.inner_text("body")
+
+    copies = list(Path(tempfile.gettempdir()).glob(f"{PREFIX}*/*/uploads/*/secret.csv"))
+    assert copies
+    first.goto("about:blank")
+    deadline = time.monotonic() + 90
+    while any(copy.exists() for copy in copies):
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    assert FeatureCache(server_home / "cache").usage()[0] == 0 and not list(server_home.glob("runs/*/*"))

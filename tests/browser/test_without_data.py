@@ -106,3 +106,36 @@ def test_batch_and_the_upload_is_remembered(visit, tmp_path, pictures_zip):
     saved = pd.read_csv(io.BytesIO(download(page, "CSV")))
     assert saved["text"][1] == "'=1+1 is great" and "gone.jpg" in saved["error"][2]
     expect(visit("Polarity").get_by_text("These labels are predicted")).to_be_visible()
+
+
+def test_a_note_is_saved_as_it_is_typed(visit):
+    link = "Cases?data=Example+posts&cases=One+post&post=Birthday"
+    typed = "first line\nand a second, typed without ever leaving the box"
+    page = visit(link)
+    box = page.get_by_label("Note", exact=True)
+    box.press_sequentially(typed[:5], delay=350)  # each pause saves, and no save may undo a later key
+    box.press_sequentially(typed[5:])
+    page.reload()
+    expect(box).to_have_value(typed)
+    page.wait_for_timeout(500)
+    settle(page)
+    expect(visit(link, wait=False).get_by_label("Note", exact=True)).to_have_value(typed)
+
+
+def test_forgetting_names_the_data_and_asks_first(visit, tmp_path, server_home):
+    (table := tmp_path / "labels.csv").write_text("text_label,image_label\npositive,neutral\n")
+    page = visit("Polarity")
+    press(page, "Add data")
+    page.locator("input[type=file]").first.set_input_files(table)
+    settle(page)
+    page.get_by_role("dialog").get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    settle(page)
+    press(page, "Add data")
+    choose(page, "Forget a data set", "labels.csv")
+    page.get_by_role("button", name="Forget", exact=True).dblclick(delay=150)
+    expect(page.get_by_role("dialog")).to_contain_text("Forget labels.csv? dubio's copy of the upload is deleted")
+    assert list(server_home.glob("uploads/*/labels.csv"))
+    press(page, "Yes, forget it")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert not list(server_home.glob("uploads/*/labels.csv"))

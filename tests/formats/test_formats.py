@@ -1,5 +1,6 @@
 """Files saved in each released format version must open whole in every later release. Never regenerate them."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from core.evaluation.runs import Run
 from core.inference.catalog import model_digest
 from core.reproduction.results import Results
 from core.training.checkpoints import Checkpoint
-from core.workspace.notes import Note, Notebook
+from core.workspace.notes import Note, Notebook, family_of
 from core.workspace.sources import Source, Sources
 from tests.support import make_posts
 
@@ -39,3 +40,11 @@ def test_a_version_2_model_its_checkpoint_and_a_studys_results(tiny, tmp_path):
     checkpoint = Checkpoint.beside(VERSION_2 / "model")
     assert len(checkpoint.trainer_state().curve) == 20 and "method.log_pair_odds" in checkpoint.tensors("now")
     assert Results.load(VERSION_2 / "results.parquet").scores("own", "own", "model")["accuracy"].value > 0.5
+
+
+def test_version_2_notes_know_their_data_in_another_place(tmp_path):
+    (tmp_path / "notes").mkdir()
+    shutil.copy(VERSION_2 / "notes.json", tmp_path / "notes" / f"{family_of('a')}-1.json")
+    (tmp_path / "a.csv").write_text("text\nnew\nworld\nhello\n")
+    notes = Notebook.of(tmp_path, "a.csv", read_posts(tmp_path / "a.csv")).load()
+    assert notes == ({"3": Note(comment="a note")}, [])

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from ...analysis.duplicates import find_duplicates
+from ...errors import DubioError
 from ..data import Data
 from ..gallery import offer_table, show_gallery
-from ..shell import in_url
+from ..shell import in_url, plain
 from ..work import result_of
 
 KINDS = {"Texts": "text", "Pictures": "image"}
@@ -19,7 +20,11 @@ def show(data: Data) -> None:
             "Add MVSA with its data folder, or a table."
         )
         return
-    parts = data.parts()
+    try:
+        parts = data.parts()
+    except DubioError as error:
+        parts = None
+        st.warning(plain(f"The split files cannot be read, so copies across a split are not marked. {error}"))
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.radio("Compare", list(KINDS), horizontal=True, label_visibility="collapsed", **in_url("copies"))
         differing = st.toggle("Only with different labels", **in_url("differing"))

@@ -1,5 +1,6 @@
 """Bookmarks, notes and corrected labels on the Cases page."""
 
+import hashlib
 from functools import partial
 from typing import Any
 
@@ -9,34 +10,39 @@ import streamlit as st
 from ...errors import DubioError
 from ...evaluation.evaluate import Evaluation
 from ...inference.catalog import model_digest
+from ...storage.paths import ASSETS
 from ...words import LABELS
 from ...workspace.notes import Note, corrected, training_zip
 from ..data import Data
 from ..gallery import offer_table, show_gallery
-from ..session import is_visitor
-from ..shell import plain
+from ..session import is_visitor, workspace
+from ..shell import plain, section
 from ..work import result_of
 
 CORRECTABLE = {"label": "Post", "text_label": "Text", "image_label": "Picture"}
+_AUTOSAVE = f"""<style>[class*="st-key-autosave-"] [data-testid="InputInstructions"] {{ display: none }}</style>
+<script>{(ASSETS / "autosave.js").read_text(encoding="utf-8")}</script>"""
 
 
+@section
 def edit_note(data: Data, key: str) -> None:
-    """Every change is saved at once."""
-    notebook = data.notebook
-    saved, name = notebook.load()[0].get(key, Note()), f"note {data.name} {key}"
+    """Every change is saved at once, and a text as it is typed."""
+    saved, name = data.notebook.load()[0].get(key, Note()), f"note {data.name} {key}"
 
     def save(field: str) -> None:
         try:
-            notebook.put(key, field, st.session_state[f"{name} {field}"])
+            data.notebook.put(key, field, st.session_state[f"{name} {field}"])
         except DubioError as error:
             st.session_state["note error"] = str(error)
 
-    if error := st.session_state.pop("note error", None):
-        st.error(plain(f"The note was not saved. {error}"))
+    error = st.session_state.pop("note error", None)
 
     def kept(field: str, value: object) -> dict[str, Any]:
-        st.session_state[f"{name} {field}"] = value
-        return {"key": f"{name} {field}", "on_change": save, "args": (field,)}
+        """A value that is set again would undo what was typed since. One that could not be saved stays, too."""
+        own = f"{name} {field}"
+        if own not in st.session_state or (st.session_state[own] != value and not error):
+            st.session_state[own] = value
+        return {"key": own, "on_change": save, "args": (field,)}
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Bookmark", **kept("bookmarked", saved.bookmarked))
@@ -49,13 +55,19 @@ def edit_note(data: Data, key: str) -> None:
                     placeholder="As given",
                     **kept(role, saved.corrections.get(role)),
                 )
-    st.text_area(
-        "Note",
-        placeholder="A note on this post",
-        height=68,
-        label_visibility="collapsed",
-        **kept("comment", saved.comment),
-    )
+    # A visitor's workspace is new after a reload, so nothing that they typed is carried over.
+    box = hashlib.sha256(repr([workspace(), name]).encode()).hexdigest()[:20]
+    with st.container(key=f"autosave-{box}", gap=None):
+        st.text_area(
+            "Note",
+            placeholder="A note on this post",
+            height=68,
+            label_visibility="collapsed",
+            **kept("comment", saved.comment),
+        )
+        st.html(_AUTOSAVE, unsafe_allow_javascript=True)
+    if error:
+        st.error(plain(f"The note was not saved. {error}"))
 
 
 def _summary(note: Note) -> str:
