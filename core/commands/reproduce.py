@@ -1,24 +1,31 @@
 """`dubio reproduce`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
 from ..errors import DubioError
 from ..storage.atomic import real_path
-from ..storage.outputs import require_writable_folder
+from ..storage.outputs import claimed, require_writable_folder
 from .common import read_data, report_failures, say, terminal_progress
-from .outputs import require_new_folder, saving
+from .outputs import outlasting_pipes, require_new_folder
 
 
-def _require_new_or_begun(folder: Path) -> None:
-    if (real_path(folder) / "answers").is_dir():
+def _check_output(folder: Path) -> None:
+    """Several commands may share the folder, so the study locks each method's part, not the whole."""
+    if os.path.isdir(real_path(folder) / "answers"):
         require_writable_folder(folder)
-    else:
+    elif os.path.isdir(real_path(folder)):
         require_new_folder(folder)
+    else:
+        with claimed(folder, wait=True):  # shows that it can be made
+            require_new_folder(folder)
 
 
-@saving(_require_new_or_begun)
+@outlasting_pipes()
 def run(options: Namespace) -> int:
+    _check_output(options.out)
+
     from ..reproduction.report import write_report
     from ..reproduction.results import FILE, Results
     from ..reproduction.sets import find_sets

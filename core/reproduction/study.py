@@ -21,6 +21,7 @@ from ..inference.saved import Model
 from ..methods.base.method import Method
 from ..methods.registry import all_methods, get_method
 from ..progress import TRAINING, Progress, Stage, without
+from ..storage.outputs import claimed
 from ..training.checkpoints import Checkpoint
 from ..training.examples import Examples, encode_examples
 from ..training.recipe import Recipe
@@ -104,6 +105,10 @@ class _SetRunner:
         """Train and score each seed that is not saved yet. The first seed chooses the learning rate for all."""
         about = self._describe(entry, recipe)
         folder = self.study.folder / "answers" / self.data.name / about["encoders"] / entry
+        with claimed(folder, wait=True):  # for another command that is on the same entry
+            self._run_seeds(recipe, about, folder)
+
+    def _run_seeds(self, recipe: Recipe, about: dict[str, Any], folder: Path) -> None:
         seeds = min(self.study.seeds, DEEP_SEEDS) if is_deep(get_method(recipe.method)) else self.study.seeds
         rate, fair_recipe = None, None
         for seed in range(seeds):

@@ -41,8 +41,8 @@ def require_not_input(file: Path, inputs: Iterable[Path | None]) -> None:
 
 
 @contextmanager
-def claimed(path: Path) -> Iterator[None]:
-    """Keep other commands from writing `path`, and the unfinished work beside it.
+def claimed(path: Path, wait: bool = False) -> Iterator[None]:
+    """Keep other commands from writing `path`, and the unfinished work beside it. If one is, refuse or `wait`.
 
     The lock is a hidden file there, so making it also shows that the place can be written. The system frees it
     however the process ends.
@@ -56,7 +56,7 @@ def claimed(path: Path) -> Iterator[None]:
                     parent.mkdir(exist_ok=True)
                     undo.callback(_remove_if_empty, parent)
             try:
-                undo.enter_context(FileLock(lock_file, timeout=0))
+                undo.enter_context(FileLock(lock_file, timeout=-1 if wait else 0))
             except Timeout as error:
                 raise DubioError(
                     f"Another dubio command is writing {path}. Wait for it to end, or choose another name."

@@ -49,7 +49,7 @@ def test_evaluate_checks_where_its_run_goes(dubio, home, no_work):
     assert "Cannot write" in dubio("evaluate", "posts.csv").err
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["predict", "train", "calibrate"])
 def test_a_second_command_with_the_same_output_is_refused(dubio, tmp_path, no_work, command):
     (tmp_path / "link.csv").symlink_to("out.csv")
     with claimed(tmp_path / "out.csv"):

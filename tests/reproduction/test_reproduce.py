@@ -12,7 +12,8 @@ from core.evaluation import intervals, metrics
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import Run
 from core.reproduction import paper_tables, study
-from core.reproduction.results import FILE, Results
+from core.reproduction.results import FILE, Results, about_file
+from core.storage.outputs import claimed
 from tests.support import make_archive
 
 QUICK = ["--seeds", 2, "--trials", 1, "--noise-seeds", 1, "--set", "epochs=3,learning_rate=0.03"]
@@ -133,3 +134,36 @@ def test_a_method_that_cannot_read_many_posts_does_not_shrink_the_comparison(tin
     result = dubio("reproduce", table, "--out", tmp_path / "out", "--methods", "ulf,resnet,bert", *QUICK)
     assert result.status == 0 and "left out" in result.err
     assert set(Results.load(tmp_path / "out" / FILE).names("method")) == {"ulf", "bert"}
+
+
+ONE_SEED = ("--encoders", "plain", "--seeds", 1, "--trials", 1, "--noise-seeds", 0, "--set", "epochs=1")
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr("core.reproduction.report.write_report", lambda *_: "")
+
+
+def test_commands_may_work_on_different_methods_of_one_folder(tiny, table, tmp_path, dubio, no_report):
+    methods = tmp_path / "study" / "answers" / "own" / "plain"
+    with claimed(methods / "resnet"):
+        assert dubio("reproduce", table, "--out", tmp_path / "study", "--methods", "bert", *ONE_SEED).status == 0
+    assert [path.name for path in methods.iterdir()] == ["bert"]
+
+
+def test_a_seed_that_lacked_a_picture_is_done_again(tiny, table, tmp_path, dubio, no_report, monkeypatch):
+    arguments = ("reproduce", table, "--out", tmp_path / "study", "--methods", "resnet", *ONE_SEED)
+    encode = study.encode_examples
+
+    def unplugged(*given):
+        (table.parent / "0.png").rename(table.parent / "away")
+        examples = encode(*given)
+        (table.parent / "away").rename(table.parent / "0.png")
+        return examples
+
+    with monkeypatch.context() as patch:
+        patch.setattr(study, "encode_examples", unplugged)
+        assert dubio(*arguments).status == 1
+    seed = next(tmp_path.glob("study/answers/*/*/*/0.parquet"))
+    assert list(about_file(seed)["failures"]) == ["p0"]
+    assert dubio(*arguments).status == 0 and about_file(seed)["failures"] == {}
