@@ -1,6 +1,7 @@
 """Every view of every page, run alone as on a cold deep link."""
 
 import re
+import threading
 
 import pandas as pd
 import pytest
@@ -8,35 +9,15 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from core import Layout
+from core.evaluation.evaluate import Evaluation
+from core.progress import PREDICTING
 from core.ui import work
+from core.ui.session import jobs
 from core.ui.shell import PAGES, plain
 from core.workspace.launch import Launch
 from core.workspace.sources import Source, Sources
 from tests.support import ROOT, as_bytes, make_posts, texture
-
-COMPARE = ("Methods", "Ablation", "Against UCE", "Against noise", "Differences")
-VIEWS = [
-    ("Predict", {}),
-    *(("Polarity", {"polarity": view}) for view in ("Overview", "Annotators", "Words", "Duplicates")),
-    ("Polarity", {"polarity": "Matrix", "cell": "text neutral, picture positive", "beside": "MVSA-Multiple (shipped)"}),
-    ("Polarity", {"polarity": "Flow", "end": "dropped: opposite labels"}),
-    ("Calibration", {"diagram": "All three", "binning": "equal mass", "doubt": "Uncertainty u"}),
-    ("Calibration", {"class": "neutral", "rule": "conflict"}),
-    ("Calibration", {"calibration": "Quadrants", "quadrant": "accurate and certain"}),
-    ("Calibration", {"calibration": "Risk and coverage", "side": "held back"}),
-    ("Calibration", {"calibration": "Confusion", "confused": "labelled positive, answered positive"}),
-    ("Calibration", {"calibration": "Scores", "class": "neutral"}),
-    ("Noise", {"text_epsilon": "5", "picture_noise": "missing", "picture_epsilon": "1"}),
-    ("Noise", {"noise": "Data set"}),
-    *(("Cases", {"cases": view}) for view in ("Gallery", "Label errors", "Notes")),
-    *(
-        ("Cases", {"cases": "One post", "part": part})
-        for part in ("Two models", "Evidence", "Nearest posts", "What if")
-    ),
-    ("Batch", {}),
-    *(("Compare", {"compare": view, "results": "My models"}) for view in COMPARE),
-    ("Train", {}),
-]
+from tests.ui.expected import VIEWS
 
 
 @pytest.fixture(autouse=True)
@@ -79,36 +60,70 @@ def add(home, path):
     return Sources(home).add(Source.at(path, Layout()))
 
 
-def name(case):
-    return "-".join([case[0], *list(case[1].values())[:2]])
+def assert_shows(app, patterns):
+    """Each pattern is found in the page's words, in a chart's title as "chart: ...", or in a table as CSV."""
+    charts = [f"chart: {chart.proto.alt}" for chart in app.get("plotly_chart")]
+    tables = [table.value.to_csv(index=False) for table in app.dataframe]
+    shown = "\n".join([prose(app), *(text.value for text in app.text), *charts, *tables])
+    assert not app.error, app.error[0].value
+    assert [pattern for pattern in patterns if not re.search(pattern, shown)] == [], shown
+
+
+@pytest.mark.parametrize("view", [view for view in VIEWS if view.no_data], ids=str)
+def test_views_without_data(view):
+    assert_shows(visit(view.page, **view.link), ["Shipped with dubio|example posts", *view.no_data])
+
+
+@pytest.mark.parametrize("view", VIEWS, ids=str)
+@pytest.mark.parametrize("kind", ["full", "texts_alone", "labels_alone"])
+def test_views_on_a_users_data(view, kind, own_model, tmp_path, home):
+    rows = pd.read_csv(path := make_posts(tmp_path / "own", 14, seed=2))
+    columns = {"full": list(rows), "texts_alone": ["text"], "labels_alone": ["text_label", "image_label"]}
+    rows[columns[kind]].to_csv(path, index=False)
+    add(home, path)
+    assert_shows(visit(view.page, **view.link), getattr(view, kind) or view.full)
+
+
+def test_the_pages_give_the_scores_of_the_command(own_model, model, tmp_path, home, dubio):
+    rows = pd.read_csv(path := make_posts(tmp_path / "own", 28, seed=2))
+    rows.loc[:3, ["text_label", "image_label"]] = "positive"  # so that some answers are wrong
+    rows.to_csv(path, index=False)
+    add(home, path)
+    answers = pd.DataFrame(dubio("predict", path, "--model", model, "--json").lines)["label"].value_counts()
+    assert_shows(visit("Batch"), [f"{count} {label}" for label, count in answers.items()])
+    scores = dubio("evaluate", path, "--model", model, "--json").json
+    accuracy, uce = (f"{100 * scores[name]:.1f}" for name in ("accuracy", "risk_uce"))
+    assert 0.5 < scores["accuracy"] < 0.9
+    assert_shows(visit("Calibration"), [rf"UCE: model \*\*{uce}%"])
+    assert_shows(visit("Calibration", calibration="Confusion"), [f"{accuracy}% of 28 answers are right"])
+    assert_shows(visit("Calibration", calibration="Scores"), [f"accuracy,{accuracy}%", f"UCE of risk,{uce}%"])
+    assert_shows(visit("Compare", results="My models"), [f"model,{accuracy} \u00b1"])
+    wrong = round(28 * (1 - scores["accuracy"]))
+    assert_shows(visit("Cases", outcome="wrong"), [rf"\*\*{wrong} posts\*\*"])
+
+
+def test_duplicates_with_different_labels_are_counted(tmp_path, home):
+    texts = ["the quick brown fox jumps over the lazy dog", "rain is expected across the whole region tonight"]
+    rows = {"text": [*texts, *texts, "something else entirely"], "label": ["neutral"] * 3 + ["negative"] * 2}
+    pd.DataFrame(rows).to_csv(path := tmp_path / "twice.csv", index=False)
+    add(home, path)
+    assert_shows(
+        visit("Polarity", polarity="Duplicates"), [r"\*\*4\*\* posts fall into \*\*2\*\* groups", r"\*\*1\*\* carry"]
+    )
 
 
 @pytest.mark.parametrize(
-    "case",
-    [case for case in VIEWS if case[0] in ("Polarity", "Calibration", "Batch") or "Data set" in name(case)],
-    ids=name,
+    ("view", "patterns"),
+    [
+        ("Methods", [r"\nulf-huc,\d\d\.\d \u00b1.*77\.6 / 76\.6", "chart: Accuracy"]),
+        ("Ablation", ["\nneither,late-fusion,", "\nULF and HUC,ulf-huc,", "HUC raises accuracy,clean,"]),
+        ("Against UCE", ["chart: Accuracy against UCE"]),
+        ("Against noise", ["chart: Accuracy, gaussian", "chart: UCE of u, gaussian", "chart: UCE of risk, gaussian"]),
+        ("Differences", [r"dubio: answer,dubio: risk,ulf-huc: answer,ulf-huc: risk\n(\w+),\1,[\d.]+,(?!\1)"]),
+    ],
 )
-def test_views_without_data(case):
-    app = visit(case[0], **case[1])
-    assert not app.error and re.search("Shipped with dubio|example posts", prose(app))
-
-
-@pytest.mark.parametrize("case", VIEWS, ids=name)
-@pytest.mark.parametrize("kind", ["full", "unlabelled texts", "labels alone"])
-def test_views_on_a_users_data(case, kind, own_model, tmp_path, home):
-    rows = pd.read_csv(path := make_posts(tmp_path / "own", 14, seed=2))
-    rows[
-        {"full": list(rows), "unlabelled texts": ["text"], "labels alone": ["text_label", "image_label"]}[kind]
-    ].to_csv(path, index=False)
-    add(home, path)
-    app = visit(case[0], **case[1])
-    assert not app.error and (app.get("plotly_chart") or app.info or app.text or app.dataframe or app.button)
-
-
-@pytest.mark.parametrize("view", COMPARE)
-def test_compare_opens_on_the_shipped_results(view):
-    app = visit("Compare", compare=view)
-    assert not app.error and not app.info and (app.dataframe or app.get("plotly_chart"))
+def test_compare_opens_on_the_shipped_results(view, patterns):
+    assert_shows(visit("Compare", compare=view), ["Shipped with dubio", *patterns])
 
 
 def test_compare_opens_the_posts_of_a_study(own_model, table, tmp_path, home, dubio):
@@ -120,6 +135,26 @@ def test_compare_opens_the_posts_of_a_study(own_model, table, tmp_path, home, du
     add(home, table)
     app = visit("Compare", folder=str(tmp_path / "study"), **link)
     assert re.search(r"resnet: \*\*\w+\*\*, risk \d+%  \nbert: ", prose(app)) and "post0x" in app.text[0].value
+
+
+def test_one_visitors_stop_leaves_the_other_their_answers(own_model, model, table, home, monkeypatch):
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(str(model), add(home, table), shared=True).environment()["DUBIO_LAUNCH"])
+    released, run = threading.Event(), Evaluation.run
+
+    def held_back(evaluation, dataset, progress):
+        while not released.wait(0.01):
+            progress(PREDICTING, 0, 84)
+        return run(evaluation, dataset, progress)
+
+    monkeypatch.setattr(Evaluation, "run", held_back)
+    monkeypatch.setattr(work, "PATIENCE", 0)
+    first, second = visit("Batch"), visit("Batch")
+    assert "stopped" in prose(press(first, "Stop"))
+    assert "stopped" not in prose(checked(second))
+    [job] = jobs().heavy_jobs_of(second.session_state["user"])
+    released.set()
+    assert job.wait(60) and job.succeeded
+    assert "84 of 84 posts answered" in prose(checked(second))
 
 
 def test_a_visitor_cannot_train_or_open_a_study(monkeypatch):
