@@ -44,4 +44,5 @@ def run(options: Namespace, scratch: Path) -> None:
         encode_posts(fresh[:1], recipe.views, FeatureCache(scratch / "warm"))
         each = seconds(encode_posts, fresh, recipe.views, FeatureCache(scratch / "empty")) / len(fresh)
         ours += each * (TRAIN_POSTS * (1 + recipe.settings.noisy_copies) + DEV_POSTS - TIMED_POSTS)
-    compare(f"first `dubio train`{', projected' * (not options.data)} / the paper's", ours, theirs)
+    title = "first `dubio train`" if options.data else "first `dubio train`, projected"
+    compare(f"{title} / the paper's", ours, theirs)

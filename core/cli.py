@@ -187,7 +187,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         for add_options in option_groups:
             add_options(command)
     implied = not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help"))
-    return parser.parse_args(["app"] * implied + list(arguments))
+    return parser.parse_args(["app", *arguments] if implied else arguments)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -32,7 +32,7 @@ def _accuracies(results: Results) -> pd.DataFrame:
             columns[f"{data.capitalize()}, `{pair}`"] = own
     table = pd.DataFrame(columns).loc[paper_tables.methods_of(results, "small", "paper")]
     marked = {each["method"] for each in results.entries if each["caveat"] and "fine-tuned" not in each["encoders"]}
-    return table.rename(lambda name: f"`{name}`" + " \u2020" * (name in marked)).reset_index(names="Method")
+    return table.rename(lambda name: f"`{name}` \u2020" if name in marked else f"`{name}`").reset_index(names="Method")
 
 
 def _claims(results: Results) -> pd.DataFrame:

@@ -88,7 +88,10 @@ def _json(record: dict[Any, Any]) -> bytes:
 
 def _write_json(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     file.write(b"[")
-    file.writelines(b",\n" * bool(number) + _json(record) for number, record in enumerate(_records(pieces)))
+    for number, record in enumerate(_records(pieces)):
+        if number > 0:
+            file.write(b",\n")
+        file.write(_json(record))
     file.write(b"]\n")
 
 

@@ -84,5 +84,5 @@ class Method(nn.Module, ABC):
         groups = []
         for width, parameters in by_width.items():
             slower = 1 if self.settings.fine_tune or not width else width / USUAL_WIDTH
-            groups.append({"params": parameters, "lr": rate / slower, "weight_decay": decay * slower * bool(width)})
+            groups.append({"params": parameters, "lr": rate / slower, "weight_decay": decay * slower if width else 0.0})
         return torch.optim.AdamW(groups)

@@ -39,9 +39,8 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
             icon=":material/download:",
         )
     labels = ", ".join(f"{count:,} {label}" for label, count in table["label"].value_counts(sort=False).items())
-    cut = f" {table['truncated'].sum():,} text(s) were too long, and only their start was read." * bool(
-        table["truncated"].any()
-    )
+    truncated = table["truncated"].sum()
+    cut = f" {truncated:,} text(s) were too long, and only their start was read." if truncated else ""
     st.markdown(
         f"**{table['label'].count():,} of {len(table):,} posts answered:** {labels}. "
         f"The model is not sure of **{(table['risk'] >= NOT_SURE).sum():,}**; the riskiest come first.{cut}"

@@ -46,7 +46,7 @@ def edit_note(data: Data, key: str) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Bookmark", **kept("bookmarked", saved.bookmarked))
-        with st.popover("Correct labels" + " \u270e" * bool(saved.corrections)):
+        with st.popover("Correct labels \u270e" if saved.corrections else "Correct labels"):
             for role, title in CORRECTABLE.items():
                 st.selectbox(
                     f"{title} label",
@@ -71,9 +71,11 @@ def edit_note(data: Data, key: str) -> None:
 
 
 def _summary(note: Note) -> str:
-    lines = ["**\u2605 Bookmarked**"] * note.bookmarked
+    lines = ["**\u2605 Bookmarked**"] if note.bookmarked else []
     lines += [f"{CORRECTABLE[role]} label corrected to **{label}**" for role, label in note.corrections.items()]
-    return "  \n".join([*lines, f"Note: {plain(note.comment[:300])}"] if note.comment else lines)
+    if note.comment:
+        lines.append(f"Note: {plain(note.comment[:300])}")
+    return "  \n".join(lines)
 
 
 def show(data: Data, model: str) -> None:
