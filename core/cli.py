@@ -6,6 +6,7 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import NoReturn
 from .errors import DubioError
 
 NOISE_KINDS = "gaussian, salt-pepper, blur, jpeg, typos, missing-text or missing-image"
-DATA_HELP = "an MVSA folder, zip or label file, or a table of posts"
+DATA_HELP = "a table, an export, MVSA, or a folder or zip of pictures"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,7 +56,8 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="ROLE=NAME",
-        help="which column is the text, image, id, label, text_label, image_label or annotator",
+        help="which column is the text, image, id, label, text_label, image_label or annotator: "
+        "a header, a position, a dotted path or none",
     )
     group.add_argument(
         "--labels",
@@ -69,7 +71,8 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         "--pictures", type=_path, metavar="DIR|ZIP", help="where the pictures are (default: beside the table)"
     )
     group.add_argument("--sheet", help="the workbook sheet to read")
-    group.add_argument("--encoding", help="of a table that is not Unicode or Windows-1252")
+    group.add_argument("--header-row", type=_whole(0, 10**6), metavar="N", help="the header's row, or 0 for none")
+    group.add_argument("--encoding", help="of a text file that is not Unicode or Windows-1252")
 
 
 def _data(parser: argparse.ArgumentParser) -> None:
@@ -156,7 +159,9 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--noise", metavar="KIND", help=NOISE_KINDS)
     parser.add_argument("--epsilon", type=float, metavar="E", help="the strength of the noise, from 0 to 10")
     parser.add_argument("--wrap", action="store_true", help="let Gaussian noise wrap round, as in published figures")
-    parser.add_argument("--folds", type=int, metavar="K", help="train K models, and score each post out of fold")
+    parser.add_argument(
+        "--folds", type=_whole(2, 10**6), metavar="K", help="train K models, and score each post out of fold"
+    )
 
 
 def _cache(parser: argparse.ArgumentParser) -> None:
@@ -175,6 +180,17 @@ COMMANDS = {
     "download": ("fetch and convert the encoders, for use offline", [_model]),
     "cache": ("show or clear the cached features", [_cache]),
 }
+
+
+def _with_labels_attached(arguments: Sequence[str]) -> list[str]:
+    """argparse takes the value in `--labels -1=negative` for an option, unless an equals sign attaches it."""
+    attached: list[str] = []
+    for argument in arguments:
+        if attached and attached[-1] in ("--labels", "--label") and re.match(r"-[^=]*=(?i:neg|neu|pos|none)", argument):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -196,7 +212,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        options = _parse(sys.argv[1:] if arguments is None else arguments)
+        options = _parse(_with_labels_attached(sys.argv[1:] if arguments is None else arguments))
         status: int = importlib.import_module(f".commands.{options.command}", __package__).run(options)
         sys.stdout.flush()
         return status

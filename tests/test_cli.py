@@ -44,7 +44,7 @@ def test_predictions_are_saved_in_order_with_their_failures(dubio, model, table,
     readers = {
         ".csv": pd.read_csv,
         ".tsv": pd.read_table,
-        ".xlsx": pd.read_excel,
+        ".xlsx": lambda path: pd.read_excel(path, engine="openpyxl"),
         ".json": pd.read_json,
         ".parquet": pd.read_parquet,
     }

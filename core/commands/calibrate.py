@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ..inference.catalog import DEFAULT
-from .common import read_data, report_failures, report_unlabelled, say, selected, terminal_progress
+from .common import read_data, report_failures, report_unlabelled, say, say_columns, selected, terminal_progress
 from .outputs import saves_folder
 
 
@@ -14,6 +14,7 @@ def run(options: Namespace) -> int:
     from ..inference.saved import Model
     from ..training.trainer import recalibrate
 
+    say_columns(dataset)
     with terminal_progress() as progress:
         model, failures = recalibrate(Model.load(options.model or DEFAULT), dataset, progress)
     model.save(options.out)

@@ -29,7 +29,7 @@ def say(message: str) -> None:
 
 
 def layout_of(options: Namespace) -> Layout:
-    return Layout(dict(options.column), dict(options.labels), options.sheet, options.encoding)
+    return Layout(dict(options.column), dict(options.labels), options.sheet, options.encoding, options.header_row)
 
 
 def recipe_of(options: Namespace) -> "Recipe":
@@ -43,6 +43,11 @@ def read_data(options: Namespace, labels: bool = True, content: bool = True) -> 
     for note in dataset.notes:
         say(note)
     return dataset
+
+
+def say_columns(dataset: Dataset) -> None:
+    """Said as the work starts, so that a refusal stays one line."""
+    say(dataset.describe_columns())
 
 
 def selected(dataset: Dataset, options: Namespace) -> Dataset:

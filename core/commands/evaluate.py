@@ -12,7 +12,16 @@ from ..evaluation.runs import RunStore
 from ..inference.catalog import DEFAULT, read_card
 from ..storage.outputs import require_writable_folder
 from ..storage.paths import data_home
-from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
+from .common import (
+    read_data,
+    recipe_of,
+    report_failures,
+    report_unlabelled,
+    say,
+    say_columns,
+    selected,
+    terminal_progress,
+)
 from .outputs import outlasting_pipes
 
 
@@ -42,6 +51,7 @@ def run(options: Namespace) -> int:
         dataset = dataset.where(read_splits(options.splits, dataset) == "test")
     dataset = selected(dataset, options)
     dataset.require_labels()
+    say_columns(dataset)
     with terminal_progress() as progress:
         if options.folds is None:
             result = Evaluation(options.model or DEFAULT, noise).run(dataset, progress)

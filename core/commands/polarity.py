@@ -7,7 +7,7 @@ from ..analysis.polarity import Polarity
 from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..words import LABELS, NONE
-from .common import read_data, selected
+from .common import read_data, say_columns, selected
 
 
 def run(options: Namespace) -> int:
@@ -17,6 +17,7 @@ def run(options: Namespace) -> int:
             f"{dataset.name} has no labels. It needs text_label and image_label columns. "
             "For predicted labels, run this on the output of `dubio predict DATA --out FILE.csv`."
         )
+    say_columns(dataset)
     polarity = Polarity.of(dataset)
     if options.json:
         print(json.dumps(polarity.to_dict()))

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..data.dataset import Dataset, posts_of
+from ..data.dataset import Dataset, as_typed, posts_of
 from ..data.exports import require_excel_fit, writer_for
 from ..data.files import Folder
+from ..data.opening import on_disk
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..encoders.precision import detect_backend
@@ -25,7 +26,7 @@ from ..progress import PREDICTING, Progress, part_of
 from ..storage.atomic import writing
 from ..storage.outputs import require_not_input
 from ..words import SPOKEN
-from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, terminal_progress
+from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, say_columns, terminal_progress
 from .outputs import saves_file
 
 
@@ -62,7 +63,10 @@ def _one(options: Namespace) -> int:
         raise DubioError(prediction.error)
     print(json.dumps(prediction.to_dict()) if options.json else _in_full(prediction, predictor.explain(prediction)))
     if options.out:
-        _save([(table, pd.DataFrame({"text": [post.text], "image": [str(options.image or "")]}))], options.out)
+        _save(
+            [(table, pd.DataFrame({"text": [post.text], "typed_text": [""], "image": [str(options.image or "")]}))],
+            options.out,
+        )
     if prediction.truncated:
         say("The text was too long for the encoder, which read only the start.")
     return 0
@@ -76,7 +80,8 @@ def _many(options: Namespace) -> int:
     dataset.require_content()
     _protect_inputs(options, _inputs(options, dataset))
     if options.out and options.out.suffix.lower() == ".xlsx":
-        require_excel_fit(dataset.frame[["text"]])
+        require_excel_fit(as_typed(dataset.frame)[["text"]])
+    say_columns(dataset)
     pieces = Pieces(dataset)
     with terminal_progress() as progress:
         if not options.out:
@@ -142,7 +147,7 @@ def _answer(model: str, pieces: Pieces, progress: Progress, asked: Asked) -> Ans
 
 
 def _inputs(options: Namespace, dataset: Dataset) -> Iterator[Path | None]:
-    yield from (options.data, options.pictures, dataset.table_path)
+    yield from (on_disk(options.data), options.pictures and on_disk(options.pictures), *dataset.table_paths)
     if isinstance(dataset.files, Folder):
         yield from map(dataset.files.locate, filter(None, chain(dataset.frame["image"], dataset.text_files)))
 
@@ -157,7 +162,7 @@ def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame]], out: Path) -> Non
 
     def records(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
         nested = pd.DataFrame([prediction.to_dict() for prediction in predictions_in(table)])
-        return nested.assign(input_text=content["text"], input_image=content["image"])
+        return nested.assign(input_text=as_typed(content)["text"], input_image=content["image"])
 
     shape = records if out.suffix.lower() in (".json", ".jsonl") else with_content
     with writing(out) as file:

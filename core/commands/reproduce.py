@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import DubioError
 from ..storage.atomic import real_path
 from ..storage.outputs import claimed, require_writable_folder
-from .common import read_data, report_failures, say, terminal_progress
+from .common import read_data, report_failures, say, say_columns, terminal_progress
 from .outputs import outlasting_pipes, require_new_folder
 
 
@@ -40,6 +40,8 @@ def run(options: Namespace) -> int:
     study = Study(out, options.methods, options.encoders, preset=options.preset, changes=dict(options.set), **counts)
     failures: dict[str, str] = {}
     for data in [each for each in sets if each.name in (options.sets or names)]:
+        if data.name == "own":
+            say_columns(data.whole)
         if not (data.suits({"text"}) and data.suits({"image"})):
             say(f"{data.whole.name} lacks texts or pictures, so the methods that depend on them are left out.")
         if data.modalities:

@@ -8,7 +8,16 @@ from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..methods.base.settings import Settings
 from ..training.checkpoints import Checkpoint
-from .common import read_data, recipe_of, report_failures, report_unlabelled, say, selected, terminal_progress
+from .common import (
+    read_data,
+    recipe_of,
+    report_failures,
+    report_unlabelled,
+    say,
+    say_columns,
+    selected,
+    terminal_progress,
+)
 from .outputs import saves_trained_model
 
 
@@ -21,9 +30,12 @@ def run(options: Namespace) -> int:
     parts = read_splits(options.splits, whole) if options.splits else None
     dataset, checkpoint = selected(whole, options), _checkpoint(options)
 
+    from ..methods.registry import get_method
     from ..training.trainer import train
 
     recipe = recipe_of(options)
+    get_method(recipe.method)  # refuses an unknown one
+    say_columns(whole)
     with terminal_progress() as progress:
         model, failures = train(dataset, recipe, parts, progress, checkpoint)
     if int(os.environ.get("RANK", 0)):  # of the processes that `accelerate launch` starts, the first one saves

@@ -1,12 +1,15 @@
 """What a table's headers and label cells mean."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import DubioError
 from ..words import LABELS, NONE
+from .cells import GAPS, LABEL_WORDS
+from .decoding import check_encoding
 
 # The first name of each role is its own, and wins over the others.
 NAMES = {
@@ -24,7 +27,6 @@ NAMES = {
 ROLES = tuple(NAMES)
 LABEL_ROLES = ("text_label", "image_label", "label")
 NOTHING = "none"
-GAPS = ("", "na", "n/a", "#n/a", "nan", "null")  # how programs write an empty label cell
 
 
 def plain(name: str) -> str:
@@ -33,7 +35,11 @@ def plain(name: str) -> str:
 
 
 _ROLE_OF = {plain(name): role for role, names in NAMES.items() for name in names}
-_SHORT_LABELS = {label[:3]: label for label in LABELS}
+
+
+def role_named(header: str) -> str | None:
+    """The role that a header is one of the names of."""
+    return _ROLE_OF.get(plain(header)) if len(header) < 100 else None
 
 
 def holds_votes(header: str) -> bool:
@@ -47,58 +53,41 @@ class Layout:
     """What a user has said about a table that does not explain itself.
 
     Attributes:
-        columns: Role -> header, such as {"text": "Beitrag"}. "none" switches a role off.
+        columns: Role -> column, such as {"text": "Beitrag"}. A column is a header, a position from 1 or a dotted
+            path into JSON. "none" switches a role off, and the text may join several, as in "title+body".
         labels: Cell value -> label, such as {"0": "negative"}. "none" leaves the post unlabelled.
         sheet: The workbook sheet to read.
-        encoding: The encoding of a text table that is not Unicode or Windows-1252.
+        encoding: The encoding of a text file that is not Unicode or Windows-1252.
+        header_row: The number of the row that holds the headers, or 0 if none does.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     encoding: str | None = None
+    header_row: int | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", {role: str(name) for role, name in self.columns.items()})
+        object.__setattr__(self, "labels", {str(value): label for value, label in self.labels.items()})
         for role in self.columns.keys() - set(ROLES):
             raise DubioError(f"There is no column role {role!r}. The roles are {', '.join(ROLES)}.")
         for label in {label for label in self.labels.values() if _label_named(label) is None and label != NOTHING}:
             raise DubioError(f"There is no label {label!r}. The labels are {', '.join(LABELS)}.")
+        if self.encoding:
+            check_encoding(self.encoding)
 
-    def known(self, header: Sequence[str]) -> int:
-        """How many cells of a row are headers that mean something."""
-        named = set(map(plain, self.columns.values()))
-        cells = [cell for cell in header if 0 < len(cell) < 100]
-        return sum(map(holds_votes, cells)) + len(set(map(plain, cells)) & (_ROLE_OF.keys() | named))
+    def is_off(self, role: str) -> bool:
+        return self.columns.get(role, "").casefold() == NOTHING
 
-    def names_any(self, header: Sequence[str]) -> bool:
-        """Whether the user has named one of these cells."""
-        return bool(set(map(plain, header)) & set(map(plain, self.columns.values())) - {NOTHING})
+    def named(self) -> set[str]:
+        """The plain form of every header that the user has named. A number may be a position, and does not count."""
+        names = [part for name in self.columns.values() for part in (name, *name.split("+"))]
+        return {plain(name) for name in names if not name.strip().isdecimal()} - {NOTHING, ""}
 
-    def has_content(self, header: Sequence[str]) -> bool:
-        """Whether one of these cells heads texts, pictures or votes."""
-        roles = {_ROLE_OF.get(plain(cell)) for cell in header}
-        return bool(roles & {"text", "image"}) or self.names_any(header) or any(map(holds_votes, header))
-
-    def positions(self, header: Sequence[str], roles: Sequence[str] = ROLES) -> dict[str, int]:
-        """The column of each of `roles` that the table has."""
-        names = [plain(cell) for cell in header]
-        taken = set(map(plain, self.columns.values()))
-        found = {}
-        for role in roles:
-            if role in self.columns:
-                exact = [i for i, cell in enumerate(header) if cell.strip() == self.columns[role]]
-                places = exact or [i for i, name in enumerate(names) if name == plain(self.columns[role])]
-                if not places and self.columns[role] != NOTHING:
-                    raise ColumnsUnclear(f"There is no column named {self.columns[role]!r}.", header)
-            else:
-                places = [i for i, name in enumerate(names) if _ROLE_OF.get(name) == role and name not in taken]
-                places = [i for i in places if names[i] == plain(role)] or places
-            if len(places) > 1:
-                first, second = (header[i].strip() for i in places[:2])
-                raise ColumnsUnclear(f"Both {first!r} and {second!r} could be the {role} column.", header)
-            if places:
-                found[role] = places[0]
-        return found
+    def maps(self, cell: str) -> bool:
+        """Whether the user has said what this label cell means."""
+        return _label_key(cell) in map(_label_key, self.labels)
 
     def code(self, cell: str) -> int | None:
         """The label code of a cell: NONE if it is empty, and None if it is not understood."""
@@ -111,22 +100,42 @@ class Layout:
 
 
 def _label_key(cell: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKC", cell).strip().casefold()).removesuffix(".")
+    value = unicodedata.normalize("NFKC", cell).strip().casefold().replace("\u2212", "-")
+    return re.sub(r"^\+(?=\d)|(?<=\d)[.,]0+$", "", value).removesuffix(".")
 
 
 def _label_named(name: str) -> str | None:
-    name = name.strip().casefold()
-    return name if name in LABELS else _SHORT_LABELS.get(name)
+    return LABEL_WORDS.get(name.strip().casefold())
+
+
+def column_option(role: str, header: Sequence[str], position: int) -> str:
+    """What to type to give a column a role. It goes by position where its name would not do."""
+    name = header[position].strip()
+    usable = 0 < len(name) <= 40 and not re.search(r"[,\n]", name) and header.count(header[position]) == 1
+    return f"--column {shlex.quote(f'{role}={name if usable else position + 1}')}"
+
+
+def labels_option(values: Sequence[str]) -> str:
+    """An example of --labels with a file's own values. Numbers rise from negative to positive."""
+    keys = sorted({_label_key(value) for value in values})
+    if all(re.fullmatch(r"-?\d+", key) for key in keys):
+        keys.sort(key=int)
+        middle = (len(keys) - 1) / 2
+        meanings = [LABELS[1 + (rank > middle) - (rank < middle)] for rank in range(len(keys))]
+    else:
+        meanings = [next((label for label in LABELS if label in key), "LABEL") for key in keys]
+    pairs = [f"{key[:40]}={meaning}" for key, meaning in zip(keys, meanings, strict=True)]
+    return f"--labels {shlex.quote(','.join(pairs[:10]))}"
 
 
 class ColumnsUnclear(DubioError):
-    """The user has to say which column is which."""
+    """The user has to say which column is which. `advice` says what to type."""
 
-    def __init__(self, problem: str, header: Sequence[str]) -> None:
+    def __init__(self, problem: str, header: Sequence[str], advice: str) -> None:
         self.problem = problem
-        self.header = [cell.strip() for cell in header if cell.strip()]
-        listed = ", ".join(repr(cell[:40]) for cell in self.header[:20])
-        super().__init__(f"{problem} The columns are {listed}. Name one with --column, as in --column text=NAME.")
+        names = [cell.strip() for cell in header if cell.strip()]
+        listed = ", ".join(repr(name[:40]) for name in names[:20])
+        super().__init__(f"{problem} The columns are {listed}{' and more' if names[20:] else ''}. {advice}")
 
 
 class LabelsUnclear(DubioError):
@@ -134,18 +143,19 @@ class LabelsUnclear(DubioError):
 
     def __init__(self, values: Sequence[str], place: str) -> None:
         self.values = sorted({_label_key(value) for value in values})
-        if all(re.fullmatch(r"[-+]?\d+", value) for value in self.values):
+        if all(re.fullmatch(r"-?\d+", value) for value in self.values):
+            self.values.sort(key=int)
             self.problem = f"The labels are numbers ({', '.join(self.values[:10])}), and files differ on their order."
-            example = "0=negative,1=neutral,2=positive"
         else:
             self.problem = f"Unknown label {values[0].strip()[:40]!r} in {place}. The labels are {', '.join(LABELS)}."
-            example = "VALUE=negative"
-        super().__init__(f"{self.problem} Say what each value means, as in --labels {example}.")
+        super().__init__(f"{self.problem} Say what each value means, as in {labels_option(values)}.")
 
 
 class SheetUnclear(DubioError):
     """The user has to say which sheet holds the posts."""
 
-    def __init__(self, name: str, sheets: Sequence[str]) -> None:
-        self.sheets = list(sheets)
-        super().__init__(f"{name} has posts on sheets {', '.join(map(repr, sheets))}. Choose one with --sheet.")
+    def __init__(self, name: str, likely: Sequence[str]) -> None:
+        super().__init__(
+            f"{name} may have posts on the sheets {', '.join(map(repr, likely))}. "
+            f"Choose one, as in --sheet {shlex.quote(likely[-1])}."
+        )

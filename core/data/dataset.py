@@ -1,8 +1,8 @@
 """A data set: one row per post, with its pictures left on disk until they are needed."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,19 +20,25 @@ from .labelling import Codes, label_posts
 if TYPE_CHECKING:
     from .posts import Post
 
+CONTENT_COLUMNS = ["id", "text", "image", "error", "typed_text"]
+SHOWN_UNUSED = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Posts and their labels.
 
     Attributes:
-        frame: `id`, `text`, `image` and `error` (each "" when there is none), and the columns of `label_posts`.
+        frame: `id`, `text`, `image` and `error` (each "" when there is none), the columns of `label_posts`, and
+            `typed_text`: the text as the file holds it, if the reader mended it.
             Its index is each post's key: the id, numbered from its second use if ids repeat.
         votes: Label codes, shape (posts, annotators, 3): for the text, the image and the whole post.
         files: Where the pictures are.
         notes: What a user should know about how the file was read.
-        table_path: The table or label file, unless it lies in a zip.
+        table_paths: The files of the table, unless they lie in a zip.
         text_files: The files that the texts came from, if not the table.
+        origins: For each role, the column or the files that it was read from.
+        unused: The columns that got no role.
     """
 
     name: str
@@ -41,8 +47,10 @@ class Dataset:
     annotators: tuple[str, ...] = ("1",)
     files: Files | None = None
     notes: tuple[str, ...] = ()
-    table_path: Path | None = None
+    table_paths: Sequence[Path] = ()
     text_files: Sequence[str] = ()
+    origins: Mapping[str, str] = field(default_factory=dict)
+    unused: Sequence[str] = ()
 
     @classmethod
     def build(
@@ -54,8 +62,8 @@ class Dataset:
         files: Files | None = None,
         notes: tuple[str, ...] = (),
     ) -> "Dataset":
-        """From `content`, which has an `id` column and perhaps `text`, `image` and `error`."""
-        content = content.reindex(columns=["id", "text", "image", "error"], fill_value="").astype(str)
+        """From `content`, which has an `id` column and perhaps the other `CONTENT_COLUMNS`."""
+        content = content.reindex(columns=CONTENT_COLUMNS, fill_value="").astype(str)
         frame = pd.concat([content.reset_index(drop=True), label_posts(votes, lone=_lone(content))], axis=1)
         keys = frame["id"]
         if not keys.is_unique:
@@ -81,8 +89,8 @@ class Dataset:
     def require_content(self) -> None:
         if not self.has_content:
             raise DubioError(
-                f"{self.name} has no texts or pictures. For MVSA, keep the data folder beside the label file; "
-                "for a table, name its column, as in --column text=NAME."
+                f"{self.name} has no texts or pictures. Name a column, as in --column text=NAME. If files are named "
+                "after the ids, keep their data folder beside the table, or give it with --pictures."
             )
 
     def require_labels(self) -> None:
@@ -114,6 +122,16 @@ class Dataset:
         """All posts in order, or those with the given keys."""
         return posts_of(self.frame if keys is None else self.frame.loc[keys], self.files)
 
+    def describe_columns(self) -> str:
+        """One line that says which column got which role."""
+        by_origin: dict[str, list[str]] = {}
+        for role, origin in self.origins.items():
+            by_origin.setdefault(origin, []).append(role.replace("_", " "))
+        roles = ", ".join(f"{' and '.join(own)} from {origin}" for origin, own in by_origin.items())
+        more = f" and {len(self.unused) - SHOWN_UNUSED:,} more" if self.unused[SHOWN_UNUSED:] else ""
+        unused = f" Not used: {', '.join(self.unused[:SHOWN_UNUSED])}{more}." if self.unused else ""
+        return f"Reading {roles}.{unused}"
+
     def describe_labels(self, key: str) -> str:
         """Such as "positive (text neutral, picture positive)", or "" for a post with no label at all."""
         label, text, image, dropped = (
@@ -128,7 +146,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes when any text, label or picture does, so that a saved run is never shown for other posts."""
-        content = pd.util.hash_pandas_object(self.frame).to_numpy().tobytes()
+        content = pd.util.hash_pandas_object(self.frame.drop(columns="typed_text")).to_numpy().tobytes()
         return hashlib.sha256(content + self.files_stamp(texts=False)).hexdigest()[:20]
 
     def files_stamp(self, texts: bool = True) -> bytes:
@@ -143,11 +161,16 @@ def posts_of(rows: pd.DataFrame, files: Files | None) -> list["Post"]:
     """From rows of a data set's frame."""
     from .posts import Picture, Post  # Pillow is slow to import, and labels do not need it
 
-    columns = (rows[name].tolist() for name in ("id", "text", "image", "error"))
+    columns = (rows[name].tolist() for name in CONTENT_COLUMNS)
     return [
-        Post(id, text, Picture(image, partial(_picture, files, image)) if image else None, error or None)
-        for id, text, image, error in zip(*columns, strict=True)
+        Post(id, text, Picture(image, partial(_picture, files, image)) if image else None, error or None, typed)
+        for id, text, image, error, typed in zip(*columns, strict=True)
     ]
+
+
+def as_typed(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of a data set's frame for an export, with each text as the user's file holds it."""
+    return rows.assign(text=rows["typed_text"].where(rows["typed_text"] != "", rows["text"]))
 
 
 def _picture(files: Files | None, name: str) -> bytes:

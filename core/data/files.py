@@ -2,17 +2,13 @@
 
 import os
 import unicodedata
-import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ..errors import DubioError
-from ..limits import ZIP_BYTES, size
-from .texts import decode
+from ..limits import size
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -37,25 +33,27 @@ def check_size(name: str, count: int, limit: int) -> None:
         raise DubioError(f"{name} holds {size(count)}, and the limit is {size(limit)}.")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """A name as Windows and macOS compare it."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _parts(name: str) -> tuple[str, ...]:
+def parts_of(name: str) -> tuple[str, ...]:
     return PurePosixPath(name.replace("\\", "/")).parts
 
 
-def _folded_parts(name: str) -> tuple[str, ...]:
-    return _parts(_folded(name))
-
-
-def _is_absolute(name: str) -> bool:
+def is_absolute(name: str) -> bool:
     return bool(PureWindowsPath(name).anchor)
 
 
-def _is_litter(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith((".", "~$")) and name != "..")
+def is_litter(name: str) -> bool:
+    return name in ("__MACOSX", "@eaDir") or (name.startswith((".", "~$")) and name != "..")
+
+
+def spread(names: Sequence[str], count: int = 500) -> list[str]:
+    """About `count` of the names that are not empty, from all over the list."""
+    filled = [name for name in names if name]
+    return filled[:: len(filled) // count or 1]
 
 
 class Files(ABC):
@@ -66,12 +64,12 @@ class Files(ABC):
     def expect(self, names: Sequence[str]) -> None:
         """Say which names will be asked for. Files that were moved may lack the folders that all of those share."""
         folders = {"".join(name.replace("\\", "/").rpartition("/")[:2]) for name in names if name}
-        by_kind = [[_folded_parts(f) for f in folders if _is_absolute(f) == kind] for kind in (True, False)]
+        by_kind = [[parts_of(folded(f)) for f in folders if is_absolute(f) == kind] for kind in (True, False)]
         self._shared = tuple(tuple(os.path.commonprefix(parts)) for parts in by_kind if parts)  # noqa: RUF071
 
     def _spare(self, name: str) -> int:
         """How many of its leading folders `name` may lose. Any more, and cats/1.jpg could stand in for dogs/1.jpg."""
-        parts = _folded_parts(name)
+        parts = parts_of(folded(name))
         return max((len(root) for root in self._shared if parts[: len(root)] == root), default=0)
 
     @abstractmethod
@@ -82,50 +80,71 @@ class Files(ABC):
     def stamp(self, name: str) -> str:
         """Something that changes when the file does, or "" if there is no such file."""
 
-    @abstractmethod
-    def names(self) -> list[str]:
-        """The files near the top, without the litter that archivers leave."""
+
+class Tree(Files):
+    """Files in folders, which can be listed."""
 
     @abstractmethod
-    def has_folder(self, name: str) -> bool:
-        """Whether a folder of that name lies at the top."""
+    def names(self, folder: str = "", depth: int | None = None) -> list[str]:
+        """The files in `folder` and up to `depth` folders below it, without the litter that archivers leave."""
 
     @abstractmethod
-    def beside(self, name: str) -> "Files":
+    def folders(self) -> list[str]:
+        """The folders at the top."""
+
+    @abstractmethod
+    def beside(self, name: str) -> "Tree":
         """The files as seen from the folder that holds `name`."""
 
+    def above(self) -> Sequence["Tree"]:
+        """The files as seen from the next few folders up, where those may be reached."""
+        return []
 
-class Folder(Files):
-    """Files on disk. When `confined`, as for an upload, nothing outside `root` can be reached."""
 
-    SEARCH_DEPTH = 3
+class Folder(Tree):
+    """Files on disk. When `confined`, as for an upload, nothing outside `root` is read or even looked for."""
 
     def __init__(self, root: Path, confined: bool = False) -> None:
         self.root = root.resolve()
         self.confined = confined
         self._listings: dict[Path, dict[str, str]] = {}
 
+    def expect(self, names: Sequence[str]) -> None:
+        super().expect(names)
+        if not self.confined and any(is_absolute(name) and self._at_full_path(name) for name in spread(names)):
+            self._shared = ()  # the paths are this machine's own, so a file that is not there is missing
+
     def locate(self, name: str) -> Path | None:
         """The file that `name` means. A full path from another machine is matched by its tail."""
-        parts = _parts(name)
-        for start in range(1 + self._spare(name) * _is_absolute(name)):
-            path = self._walk(parts[start:])
-            if path and (not self.confined or path.resolve().is_relative_to(self.root)):
-                return path
-        return None
+        if not is_absolute(name):
+            return self._walk(parts_of(name))
+        if not self.confined and (path := self._at_full_path(name)):
+            return path
+        tails = (parts_of(name)[start:] for start in range(1, 1 + self._spare(name)))
+        return next(filter(None, map(self._walk, tails)), None)
+
+    def _at_full_path(self, name: str) -> Path | None:
+        """Only the system's own path class knows a drive or a share. Elsewhere, C: may be a folder's name."""
+        path = self.root / name.replace("\\", "/")
+        return self._walk(path.parts)
 
     def _walk(self, parts: tuple[str, ...]) -> Path | None:
-        if os.path.isfile(exact := self.root.joinpath(*parts)):
-            return exact
-        path = self.root
-        for part in parts:
-            path /= part if os.path.exists(path / part) else self._listing(path).get(_folded(part), part)
-        return path if os.path.isfile(path) else None
+        # Decided from the name alone: Windows signs in to a host as soon as a path on it is looked up.
+        if self.confined and any(part == ".." or is_absolute(part) for part in parts):
+            return None
+        path = self.root.joinpath(*parts)
+        if not os.path.isfile(path):
+            path = self.root
+            for part in parts:
+                path /= part if os.path.exists(path / part) else self._listing(path).get(folded(part), part)
+            if not os.path.isfile(path):
+                return None
+        return path if not self.confined or path.resolve().is_relative_to(self.root) else None
 
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:
             readable = os.path.isdir(folder) and os.access(folder, os.R_OK)
-            self._listings[folder] = {_folded(name): name for name in os.listdir(folder)} if readable else {}
+            self._listings[folder] = {folded(name): name for name in os.listdir(folder)} if readable else {}
         return self._listings[folder]
 
     def read(self, name: str, limit: int) -> bytes:
@@ -136,102 +155,48 @@ class Folder(Files):
 
     def stamp(self, name: str) -> str:
         exact = f"{self.root}/{name}"  # most names are, and a million Path objects take a minute
-        plain = not self.confined and not name.startswith("/") and os.path.isfile(exact)
+        plain = not self.confined and not name.startswith(("/", "\\")) and os.path.isfile(exact)
         path = exact if plain else self.locate(name)
         return f"{(status := os.stat(path)).st_size}:{status.st_mtime_ns}" if path else ""
 
-    def names(self) -> list[str]:
-        found = []
-        for folder, subfolders, files in os.walk(self.root):
-            above = Path(folder).relative_to(self.root).parts
-            subfolders[:] = [name for name in subfolders if len(above) < self.SEARCH_DEPTH and not _is_litter(name)]
-            found += ["/".join((*above, name)) for name in files if not _is_litter(name)]
+    def names(self, folder: str = "", depth: int | None = None) -> list[str]:
+        found, visited = [], set()
+        for place, subfolders, files in os.walk(self.root / folder, followlinks=not self.confined):
+            real = os.path.realpath(place)
+            is_deepest = len(Path(place).relative_to(self.root / folder).parts) == depth
+            subfolders[:] = [] if is_deepest or real in visited else sorted(filter(_is_kept, subfolders))
+            if real not in visited:  # a link may lead back
+                above = "".join(f"{part}/" for part in Path(place).relative_to(self.root).parts)
+                found += [above + name for name in filter(_is_kept, files)]
+            visited.add(real)
         return sorted(found)
 
-    def has_folder(self, name: str) -> bool:
-        return name in self._listing(self.root)
+    def folders(self) -> list[str]:
+        return sorted(filter(_is_kept, next(os.walk(self.root), ("", [], []))[1]))
 
     def beside(self, name: str) -> "Folder":
         return Folder((self.root / name).parent, self.confined)
 
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 names without the flag that says so."""
-    is_marked = member.flag_bits & 0x800 or member.filename.isascii()
-    return member.filename if is_marked else decode(member.filename.encode("cp437", "replace"), "cp437")[0]
+    def above(self) -> list["Folder"]:
+        return [] if self.confined else [Folder(parent) for parent in self.root.parents[:3]]
 
 
-class Archive(Files):
-    """Files in a zip, as seen from its folder `base`."""
+def _is_kept(name: str) -> bool:
+    return not is_litter(name)
 
-    def __init__(self, archive: zipfile.ZipFile, base: tuple[str, ...] = ()) -> None:
-        self.archive = archive
-        self.base = base
 
-    @classmethod
-    def open(cls, path: Path) -> "Archive":
-        try:
-            archive = zipfile.ZipFile(path)
-        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-            raise DubioError(f"{path.name} is not a zip that can be read: {error}.") from error
-        check_size(f"Unpacked, {path.name}", sum(member.file_size for member in archive.infolist()), ZIP_BYTES)
-        return cls(archive)
+class Embedded(Files):
+    """The pictures that a table holds itself, in front of the files that it lies among."""
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process opens the zip for itself."""
-        return _reopened, (Path(str(self.archive.filename)).resolve(), self.base), {"_shared": self._shared}
-
-    @cached_property
-    def _members(self) -> dict[tuple[str, ...], zipfile.ZipInfo]:
-        listed = {_parts(_member_name(member)): member for member in self.archive.infolist() if not member.is_dir()}
-        return {parts: member for parts, member in listed.items() if parts and not any(map(_is_litter, parts))}
-
-    @cached_property
-    def _by_tail(self) -> dict[tuple[str, ...], list[zipfile.ZipInfo]]:
-        """Each member under every tail of its path, and under its whole path after a "/"."""
-        index = defaultdict(list)
-        for parts, member in self._members.items():
-            folded = ("/", *map(_folded, parts))
-            for start in range(len(folded)):
-                index[folded[start:]].append(member)
-        return dict(index)
-
-    def _matches(self, name: str) -> list[zipfile.ZipInfo]:
-        """The members that `name` may mean. People zip a folder or its contents, so either path may be longer."""
-        parts = _parts(name)
-        if exact := self._members.get(self.base + parts):
-            return [exact]
-        folded = tuple(map(_folded, parts))
-        keys = [("/", *map(_folded, self.base), *folded), folded]
-        for start in range(1, 1 + self._spare(name)):
-            keys += [("/", *map(_folded, self.base), *folded[start:])] + [folded[start:]] * (len(folded) - start > 1)
-        return next((self._by_tail[key] for key in keys if key in self._by_tail), [])
+    def __init__(self, pictures: Mapping[str, bytes], others: Files) -> None:
+        self.pictures = pictures
+        self.others = others
 
     def read(self, name: str, limit: int) -> bytes:
-        matches = self._matches(name)
-        if not matches:
-            raise DubioError(f"{name} is not in the zip.")
-        if len(matches) > 1:
-            raise DubioError(f"{name} could be {matches[0].filename} or {matches[1].filename} in the zip.")
-        check_size(name, matches[0].file_size, limit)
-        try:
-            with self.archive.open(matches[0]) as member:
-                return member.read(limit)  # the declared size may be false
-        except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
-            raise DubioError(f"Cannot unpack {name}: it is damaged or needs a password.") from error
+        if name not in self.pictures:
+            return self.others.read(name, limit)
+        check_size(name, len(self.pictures[name]), limit)
+        return self.pictures[name]
 
     def stamp(self, name: str) -> str:
-        return ",".join(str(member.CRC) for member in self._matches(name))
-
-    def names(self) -> list[str]:
-        return sorted("/".join(parts) for parts in self._members)
-
-    def has_folder(self, name: str) -> bool:
-        return any(parts[:-2] == self.base and _folded(parts[-2]) == name for parts in self._members if len(parts) > 1)
-
-    def beside(self, name: str) -> "Archive":
-        return Archive(self.archive, self.base + _parts(name)[:-1])
-
-
-def _reopened(path: Path, base: tuple[str, ...]) -> Archive:
-    return Archive(Archive.open(path).archive, base)
+        return str(zlib.crc32(self.pictures[name])) if name in self.pictures else self.others.stamp(name)

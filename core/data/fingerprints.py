@@ -5,6 +5,7 @@ Saved models hold these, so a change to what they compute needs a new model form
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import imagehash
 import numpy as np
@@ -54,7 +55,18 @@ def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
 
 
 def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> NDArray[np.bool_]:
-    """Whether each post's text and picture both match those of one known post."""
+    """Whether each post's text and picture both match those of one known post.
+
+    A model may know a mended text in the form that its file holds.
+    """
+    found = _among(posts, known, progress)
+    mended = [i for i, post in enumerate(posts) if post.typed_text and not found[i]]
+    if mended:
+        found[mended] = _among([replace(posts[i], text=posts[i].typed_text) for i in mended], known, progress)
+    return found
+
+
+def _among(posts: Sequence[Post], known: Prints, progress: Progress) -> NDArray[np.bool_]:
     known = known[known[:, 0].argsort()]
     texts = np.array([text_print(post.text) for post in posts], dtype=np.uint64)
     first, last = (known[:, 0].searchsorted(texts, side) for side in ("left", "right"))

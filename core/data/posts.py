@@ -81,6 +81,7 @@ class Post:
     text: str = ""
     image: Picture | None = None
     error: str | None = None
+    typed_text: str = ""  # as its file holds it, if the reader mended it
 
     def __post_init__(self) -> None:
         if not (isinstance(self.id, str) and self.id.isascii()):

@@ -1,22 +1,23 @@
 """From a path to a data set. Pages, commands and the library all read through here."""
 
 import os
-import re
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from ..errors import DubioError
-from ..limits import TABLE_BYTES
 from ..words import NONE
 from . import mvsa
-from .columns import LABEL_ROLES, ROLES, ColumnsUnclear, LabelsUnclear, Layout, holds_votes
+from .attachments import Surroundings
+from .columns import LABEL_ROLES, ROLES, LabelsUnclear, Layout
+from .content import Content, gather_content
 from .dataset import Dataset
-from .files import Archive, Files, Folder, user_path
+from .files import Tree, user_path
 from .labelling import Codes
-from .tables import READERS, Table, read_table
+from .opening import Opened, open_table, open_tree
+from .roles import Column, Roles, choose_roles, column_name, no_content
+from .tables import Table
 
 MOST_ANNOTATORS = 500
 
@@ -30,101 +31,94 @@ def read_posts(
     content: bool = True,
     confined: bool = False,
 ) -> Dataset:
-    """Read an MVSA folder, zip or label file, a table, or a folder or zip that holds one table.
+    """Read a table, a platform's export, MVSA, a picture, or a folder or zip of any of these.
+
+    The result's `notes` say what was assumed or left unused, and `describe_columns()` which column got which role.
 
     Args:
         layout: Column names and label meanings, for a table that needs them.
-        pictures: The folder or zip that picture paths start from. By default, the table's own folder.
+        pictures: The folder or zip that holds the pictures. By default, they are looked for beside the table.
         labels: Whether to read labels. Without them, a label column that is not understood is no obstacle.
-        content: Whether to read MVSA's text files.
-        confined: Whether to refuse pictures outside the folder, as for an upload.
+        content: Whether texts are needed. If not, none is read from a file or mended.
+        confined: Whether to refuse files outside the folder, as for an upload.
     """
     layout = layout or Layout()
-    path = user_path(path)
-    table, files, name = open_table(path, layout, confined)
-    table_path = files.locate(name) if isinstance(files, Folder) else None
-    files = _open_files(user_path(pictures), confined) if pictures else files.beside(name)
-    title = path.resolve().parent.name if path.name.casefold() == mvsa.LABEL_FILE else path.resolve().name
-    return replace(_dataset(title, table, files, layout, labels, content), table_path=table_path)
+    opened = open_table(user_path(path), layout, confined)
+    given = open_tree(user_path(pictures), confined, layout.encoding) if pictures else None
+    return dataset_of(opened, layout, given, labels, None if content else 0)
 
 
-def open_table(path: Path, layout: Layout, confined: bool) -> tuple[Table, Files, str]:
-    """The table that `path` is or holds, the files that it lies among, and its name there."""
-    if _is_container(path):
-        files = _open_files(path, confined)
-        name = _table_in(files, path)
+def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bool, texts: int | None) -> Dataset:
+    """`texts` is how many texts to read from their files and to mend, or None for all."""
+    table = opened.table
+    roles = choose_roles(table, layout, labels)
+    has_labels = bool(roles.votes or roles.columns.keys() & set(LABEL_ROLES))
+    if texts == 0 and has_labels and not roles.columns.keys() & {"text", "image"}:
+        content = Content(pd.DataFrame(index=pd.RangeIndex(len(table.rows))), opened.files)
     else:
-        files, name = Folder(path.parent, confined), path.name
-    return read_table(files.read(name, TABLE_BYTES), PurePosixPath(name).name, layout), files, name
+        around = Surroundings(opened.files, opened.container, pictures)
+        content = gather_content(table, roles, layout, around, len(table.rows) if texts is None else texts)
+    if not content.origins and not has_labels and "image" not in roles.columns:
+        raise no_content(table, layout)
+    ids, id_notes = _ids(table, roles.columns.get("id"))
+    posts = content.frame.assign(id=ids)
+    votes = _codes(_label_cells(table, roles, labels), table, layout)
+    annotators = tuple(str(number + 1) for number in range(votes.shape[1]))
+    if "annotator" in roles.columns and not roles.votes and not posts["id"].is_unique:
+        posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], roles.columns["annotator"].cells, table)
+    if id_notes:
+        del roles.columns["id"]
+    notes = (*content.notes, *roles.notes, *id_notes, *table.notes)
+    return replace(
+        Dataset.build(opened.title, posts, votes, annotators, content.files, notes),
+        table_paths=opened.paths,
+        text_files=content.text_files,
+        origins=_origins(table, roles, content, labels),
+        unused=[name for name in roles.unused if not any(name in origin for origin in content.origins.values())],
+    )
 
 
-def _is_container(path: Path) -> bool:
-    if not os.path.exists(path):
-        raise DubioError(f"{path} does not exist.")
-    return path.is_dir() or path.suffix.lower() == ".zip"
+def _origins(table: Table, roles: Roles, content: Content, labels: bool) -> dict[str, str]:
+    origins = {role: column.name for role, column in roles.columns.items() if role not in ("text", "image")}
+    origins |= content.origins
+    if table.is_listing:
+        told = {"id": "the file names", "text": "the .txt files", "image": "the files"}
+        origins = {role: told.get(role, "the folder names") for role in origins}
+    if roles.votes and labels:
+        origins["text_label"] = origins["image_label"] = column_name(table, roles.votes[0][0])
+    return {role: origins[role] for role in ROLES if role in origins}
 
 
-def _open_files(path: Path, confined: bool) -> Files:
-    if not _is_container(path):
-        raise DubioError(f"{path} is not a folder or a zip.")
-    return Folder(path, confined) if path.is_dir() else Archive.open(path)
-
-
-def _table_in(files: Files, path: Path) -> str:
-    names = files.names()
-    found = [name for name in names if name.rpartition("/")[2].casefold() == mvsa.LABEL_FILE] or [
-        name for name in names if os.path.splitext(name)[1].lower() in READERS.keys() - {".txt"}
+def _ids(table: Table, column: Column | None) -> tuple[list[str], list[str]]:
+    """Each row's id, and what to tell the user. A row without one gets its position."""
+    numbers = [str(number + 1) for number in range(len(table.rows))]
+    if column is None:
+        return numbers, []
+    ids = [cell.strip() or f"row {number}" for number, cell in zip(numbers, column.cells, strict=True)]
+    if (index := _first_rounded(pd.Series(ids, dtype=str))) is None:
+        return ids, []
+    return numbers, [
+        f"Ids such as {ids[index]} in {table.place(index)} were rounded by a spreadsheet and have lost digits, "
+        "so the posts are numbered from 1."
     ]
-    if not found:
-        raise DubioError(f"{path.name or path} holds no labelResultAll.txt and no table.")
-    if len(found) > 1:
-        raise DubioError(f"{path.name or path} holds several data sets, such as {found[0]} and {found[1]}. Name one.")
-    return found[0]
 
 
-def _dataset(name: str, table: Table, files: Files, layout: Layout, labels: bool, content: bool) -> Dataset:
-    positions = layout.positions(table.header, [role for role in ROLES if labels or role not in LABEL_ROLES])
-    vote_columns = [i for i, header in enumerate(table.header) if holds_votes(header)]
-    if not vote_columns and not positions.keys() - {"id", "annotator"}:
-        raise ColumnsUnclear(f"{table.name} has no text or image column.", table.header)
-    cells = {role: table.column(position) for role, position in positions.items()}
-    posts = pd.DataFrame({"id": read_ids(table, positions.get("id"))})
-    if "text" in cells:
-        posts["text"] = cells["text"]
-    if "image" in cells:
-        posts["image"] = [cell.strip().strip('"') for cell in cells["image"]]
-        files.expect(posts["image"].tolist())
-    text_files: list[str] = []
-    if vote_columns and content and not cells.keys() & {"text", "image"} and files.has_folder("data"):
-        text_files = [mvsa.text_file(id) for id in posts["id"].tolist()]
-        posts = posts.join(mvsa.read_content(posts["id"].tolist(), files))
-
-    blank = [""] * len(posts)
-    if not labels:
-        columns = [[blank] * 3]
-    elif vote_columns:
-        columns = [[*mvsa.split_votes(table, position), blank] for position in vote_columns]
-    else:
-        columns = [[cells.get(role, blank) for role in LABEL_ROLES]]
-    votes = _codes(columns, table, layout)
-    annotators = tuple(str(number + 1) for number in range(len(columns)))
-    if "annotator" in cells and not vote_columns and not posts["id"].is_unique:
-        posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], cells["annotator"], table)
-    return replace(Dataset.build(name, posts, votes, annotators, files, tuple(table.notes)), text_files=text_files)
+def _first_rounded(ids: "pd.Series[str]") -> int | None:
+    """A spreadsheet keeps 15 digits, and writes an exponent or zeros for the rest. A true id may end in zeros too."""
+    rounded = ids.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+    if not rounded.any():
+        rounded = ids.str.fullmatch(r"\d{15}00+(?:\.0+)?")
+        if 2 * rounded.sum() <= ids.str.fullmatch(r"\d{17,}(?:\.0+)?").sum():
+            return None
+    return int(rounded.argmax())
 
 
-def read_ids(table: Table, position: int | None) -> list[str]:
-    """Each row's id. A row without one gets its position."""
-    if position is None:
-        return [str(number + 1) for number in range(len(table.rows))]
-    ids = [cell.strip() or f"row {number + 1}" for number, cell in enumerate(table.column(position))]
-    for index, id in enumerate(ids):
-        if "E+" in id and re.fullmatch(r"\d([.,]\d+)?E\+\d\d", id):
-            raise DubioError(
-                f"The id {id} in {table.place(index)} was rounded by a spreadsheet and has lost digits. "
-                "Format the id column as text and export it again."
-            )
-    return ids
+def _label_cells(table: Table, roles: Roles, labels: bool) -> list[list[list[str]]]:
+    """By annotator, then for the text, the image and the whole post, then by row."""
+    blank = [""] * len(table.rows)
+    if labels and roles.votes:
+        return [[*mvsa.split_votes(table, positions), blank] for positions in roles.votes]
+    return [[roles.columns[role].cells if role in roles.columns else blank for role in LABEL_ROLES]]
 
 
 def _codes(columns: list[list[list[str]]], table: Table, layout: Layout) -> Codes:
@@ -145,6 +139,8 @@ def _one_row_per_post(
 ) -> tuple[pd.DataFrame, Codes, tuple[str, ...]]:
     """Gather a table that has one row per post and annotator."""
     who = pd.Series(annotators).str.strip()
+    is_skipped = (who == "") & (votes == NONE).all(1) & ~rows["id"].duplicated(keep=False)  # by every annotator
+    who = who.mask(is_skipped, next(filter(None, who), ""))
     if (who == "").any():
         raise DubioError(f"The annotator is missing in {table.place(int((who == '').argmax()))}.")
     annotator, names = pd.factorize(who)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from ..errors import DubioError
 from ..limits import TABLE_BYTES
-from .columns import Layout
+from .columns import NOTHING, Layout
 from .dataset import Dataset
 from .duplicates import Groups, joined, picture_groups, text_groups
 from .files import read_file
 from .fingerprints import Prints
-from .reading import read_ids
-from .tables import READERS, read_table
+from .roles import choose_roles
+from .tables import ENDINGS, ending_of, read_table
 
 PARTS = ("train", "dev", "test")
 OTHER_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
@@ -26,19 +26,24 @@ FEWEST_POSTS = 10  # that a model can be trained or calibrated on
 def _records_in(path: Path) -> tuple[list[str], list[str]]:
     """The ids, and the texts if there are any."""
     table = read_table(read_file(path, TABLE_BYTES), path.name, Layout())
-    positions = Layout().positions(table.header, ["id"])
-    if "id" not in positions:
+    ids_alone = Layout(dict.fromkeys(("text", "image", "annotator"), NOTHING))
+    ids = choose_roles(table, ids_alone, with_labels=False).columns.get("id")
+    if ids is None:
         raise DubioError(f"The records of {path} have no id.")
     names = [name.strip().casefold() for name in table.header]
-    return read_ids(table, positions["id"]), table.column(names.index("text")) if "text" in names else []
+    return [id.strip() for id in ids.cells], table.column(names.index("text")) if "text" in names else []
 
 
 def _split_files(folder: Path) -> Iterator[tuple[str, Path]]:
     if not folder.is_dir():
         raise DubioError(f"The splits folder {folder} does not exist.")
-    tables = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in READERS]
+    tables = [path for path in sorted(folder.iterdir()) if ending_of(path.name) in ENDINGS]
     for part in PARTS:
-        paths = [path for path in tables if OTHER_NAMES.get(stem := path.stem.lower(), stem) == part]
+        paths = [
+            path
+            for path in tables
+            if OTHER_NAMES.get(stem := path.name.lower().removesuffix(".gz").rpartition(".")[0], stem) == part
+        ]
         if len(paths) != 1:
             raise DubioError(f"{folder} needs one {part} file (.json, .jsonl or .csv), and has {len(paths)}.")
         yield part, paths[0]

@@ -1,10 +1,8 @@
-"""Texts: from bytes, and into the form that the text encoder and the duplicate search read."""
+"""Texts, in the form that the text encoder and the duplicate search read."""
 
 import html
 import re
 import unicodedata
-
-from bs4.dammit import UnicodeDammit
 
 from ..errors import DubioError
 from ..limits import TEXT_CHARACTERS
@@ -17,35 +15,6 @@ _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-
-
-def decode(data: bytes, legacy: str) -> tuple[str, str | None]:
-    """`data` as text, and its encoding: by its byte-order mark, else UTF-8, else `legacy`."""
-    if not data:  # the library logs a warning for it
-        return "", "utf-8"
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy])
-    return decoded.unicode_markup or "", decoded.original_encoding
-
-
-def decode_table(data: bytes, name: str, encoding: str | None) -> tuple[str, list[str]]:
-    """A table's text, and what to tell the user about its encoding."""
-    if encoding:
-        try:
-            return data.decode(encoding, errors="replace").removeprefix("\ufeff"), []
-        except LookupError as error:
-            raise DubioError(f"There is no encoding named {encoding!r}.") from error
-    text, used = decode(data, "windows-1252")
-    if used and used.startswith("utf"):
-        return text, []
-    lenient = data.decode("utf-8", errors="replace")
-    if re.search(
-        "[\u00a0-\u00ff\u0800-\ufffc\U00010000-\U0010ffff]", lenient
-    ):  # read as Windows-1252, these would garble
-        line = lenient.count("\n", 0, lenient.index("\ufffd")) + 1
-        raise DubioError(
-            f"{name} is partly UTF-8, but line {line} is not. Mend it, or name the encoding, as in --encoding utf-8."
-        )
-    return text, [f"{name} is not Unicode, and was read as {used}. If letters look wrong, name its encoding."]
 
 
 def whole(text: str) -> str:

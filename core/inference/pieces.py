@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..data.dataset import Dataset
+from ..data.dataset import CONTENT_COLUMNS, Dataset
 from ..errors import DubioError
 from ..storage.atomic import real_path, refusing_failure
 from ..storage.parquet import load_table, save_table
@@ -34,7 +34,7 @@ class Pieces:
         piece = self.dataset.frame.iloc[number * PIECE : (number + 1) * PIECE]
         if rows is not None:
             piece = piece.iloc[rows]
-        return piece[["id", "text", "image", "error"]].reset_index(drop=True)
+        return piece[CONTENT_COLUMNS].reset_index(drop=True)
 
 
 @dataclass(frozen=True)

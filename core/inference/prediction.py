@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.dataset import as_typed
 from ..words import LABELS, MODALITIES, RULES
 
 NOT_SURE = 0.4  # from this risk on, an answer starts with "not sure"
@@ -103,5 +104,7 @@ def predictions_in(table: pd.DataFrame) -> Iterator[Prediction]:
 
 
 def with_content(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
-    """Predictions for export, each with its post's text and picture path. Both tables share one index."""
-    return pd.concat([table[["id"]], content.loc[table.index, ["text", "image"]], table[list(COLUMNS)[1:]]], axis=1)
+    """Predictions for export, each with its post's text as typed and picture path. Both tables share one index."""
+    return pd.concat(
+        [table[["id"]], as_typed(content.loc[table.index])[["text", "image"]], table[list(COLUMNS)[1:]]], axis=1
+    )

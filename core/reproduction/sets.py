@@ -52,7 +52,9 @@ class PaperSet:
     @cached_property
     def digest(self) -> str:
         """Of the texts, labels and split, but not of where the files lie."""
-        rows = pd.util.hash_pandas_object(self.posts.frame.drop(columns="error").assign(part=self.parts))
+        rows = pd.util.hash_pandas_object(
+            self.posts.frame.drop(columns=["error", "typed_text"]).assign(part=self.parts)
+        )
         return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()[:20]
 
     @cached_property
@@ -106,6 +108,6 @@ _ARCHIVES = ("mvsa_single", "mvsa_multiple", "mvsa")
 
 
 def _names(dataset: Dataset) -> list[str]:
-    if dataset.has_content and not dataset.text_files:
+    if dataset.has_content and not (dataset.text_files and dataset.frame["consistency"].notna().any()):
         return ["own"]
     return ["multiple"] if len(dataset.annotators) > 1 else ["single", "small"]

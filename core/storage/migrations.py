@@ -16,7 +16,12 @@ def _notes_from_1(record: dict[str, Any]) -> None:
     record["data"] = None
 
 
+def _sources_from_1(record: dict[str, Any]) -> None:
+    """Version 2 adds a layout's `header_row`, which may be absent. Earlier releases cannot read it."""
+
+
 MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {
     ("model", 1): _model_from_1,
     ("notes", 1): _notes_from_1,
+    ("sources", 1): _sources_from_1,
 }

@@ -15,7 +15,7 @@ FORMAT_VERSIONS = {
     "results": 1,
     "training": 1,
     "notes": 2,
-    "sources": 1,
+    "sources": 2,
     "counts": 1,
     "cache": 1,
     "backend": 1,

@@ -23,7 +23,8 @@ from ..workspace.launch import Launch
 from ..workspace.notes import Notebook, family_of
 from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
-from .adding import data_dialog
+from .adding import open_data_dialog
+from .preview import for_pages
 from .session import forget, is_visitor, jobs, remembered, workspace
 from .shell import in_url, plain, start_with
 from .work import result_of
@@ -165,7 +166,7 @@ def choose_data(offer_adding: bool = True) -> Data:
     options = {"on_change": _remember_choice, "persist_state": "session", **in_url("data")}
     name = st.selectbox("Data", names, width=235, label_visibility="collapsed", **options)
     if offer_adding and st.button("Add data", icon=":material/add:"):
-        data_dialog()
+        open_data_dialog()
     return open_data(name)
 
 
@@ -184,7 +185,7 @@ def show_origin(data: Data, shipped_figures: str) -> None:
     elif data.source is None:
         st.caption("**Example posts**, written and model-labelled for dubio. They are too few to measure anything.")
     for note in data.dataset.notes[:3]:
-        st.caption(plain(note))
+        st.caption(for_pages(note))
 
 
 def load_run(path: Path) -> Run:

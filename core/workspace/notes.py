@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.columns import LABEL_ROLES
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, as_typed
 from ..data.exports import file_bytes
 from ..errors import DamagedFile, DubioError
 from ..words import NONE
@@ -60,7 +61,17 @@ def _entries(record: dict[str, Any], path: Path) -> list[Entry]:
 
 def _content(dataset: Dataset, key: str) -> dict[str, str]:
     post = dataset.posts([key])[0]
-    return {"text": post.text, "image": post.image.name if post.image else "", "picture": picture_checksum(post)}
+    text = post.typed_text or post.text  # so that no change to the mending detaches a note
+    return {"text": text, "image": post.image.name if post.image else "", "picture": picture_checksum(post)}
+
+
+def _is_part_of(noted: dict[str, str], now: dict[str, str]) -> bool:
+    """Whether a post has only gained something since the note: its picture, its text, a title or its cut-off end."""
+    if not noted["text"]:
+        return bool(noted["picture"]) and noted["picture"] == now["picture"]
+    cut = re.fullmatch(r"(?s)(?:RT @\w+: )?(.{20,}?)(?:\u2026|\.\.\.)(?: http\S+)?", noted["text"])
+    has_text = f"\n{now['text']}".endswith(f"\n{noted['text']}") or bool(cut and cut[1] in now["text"])
+    return has_text and noted["picture"] in ("", now["picture"])
 
 
 def _key_of(entry: Entry, dataset: Dataset) -> str | None:
@@ -69,9 +80,11 @@ def _key_of(entry: Entry, dataset: Dataset) -> str | None:
     now = _content(dataset, key) if key in frame.index else None
     if now == noted:
         return str(key)
-    alike = frame.index[(frame["text"] == noted["text"]) & (frame["image"] == noted["image"])]
+    alike = frame.index[(as_typed(frame)["text"] == noted["text"]) & (frame["image"] == noted["image"])]
     if len(alike) == 1 and _content(dataset, alike[0]) == noted:
         return str(alike[0])
+    if now and _is_part_of(noted, now):
+        return str(key)
     if now is None or now["picture"] != noted["picture"]:
         return None
     likeness = SequenceMatcher(None, now["text"][:1000], noted["text"][:1000], False).ratio()
@@ -120,7 +133,7 @@ class Notebook:
         namesakes: Callable[[], Sequence[Dataset]] = tuple,
     ) -> "Notebook":
         """Found by the data's file name and its posts, so notes survive a move, a new upload or another format."""
-        family, place = family_of(name), place or str(dataset.table_path or "")
+        family, place = family_of(name), place or str(next(iter(dataset.table_paths), ""))
         notes = folder / "notes"
         fresh = cls(notes / f"{family}-{dataset.digest}.json", dataset, place, notes / f"{family}.json", namesakes)
         fits = {path: fresh._fit(path) for path in sorted(notes.glob(f"{family}-*.json"))}
@@ -209,7 +222,7 @@ def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
     `label` is filled only where the source or a correction gives it; elsewhere the label rule will derive it
     from the corrected text and image labels.
     """
-    table = dataset.frame[["id", "text", "image", *LABEL_ROLES]].assign(bookmarked=False, note="")
+    table = as_typed(dataset.frame)[["id", "text", "image", *LABEL_ROLES]].assign(bookmarked=False, note="")
     table["label"] = table["label"].where((dataset.votes[:, :, 2] != NONE).any(1))
     for key in notes.keys() & set(table.index):
         values: dict[str, Any] = {"bookmarked": notes[key].bookmarked, "note": notes[key].comment}

@@ -10,10 +10,12 @@ from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..data.columns import LABEL_ROLES, ColumnsUnclear, Layout
+from ..data.columns import LABEL_ROLES, Layout
 from ..data.dataset import Dataset
 from ..data.files import check_size, user_path
-from ..data.reading import open_table, read_posts
+from ..data.mvsa import LABEL_FILE
+from ..data.opening import Opened, on_disk, open_table, open_tree, sheets_of, table_names
+from ..data.reading import dataset_of, read_posts
 from ..data.splits import read_splits
 from ..errors import DamagedFile, DubioError
 from ..limits import UPLOAD_BYTES
@@ -84,15 +86,29 @@ class Source:
 
     def stamp(self) -> tuple[int, ...]:
         """Changes when the table is saved again. Quick enough for every redraw."""
-        return folder_stamp(Path(self.path))
+        return folder_stamp(on_disk(Path(self.path)))
 
-    def header(self) -> list[str]:
-        """The table's column names, whether or not they are understood."""
-        try:
-            header = open_table(Path(self.path), self.layout, self.uploaded)[0].header
-        except ColumnsUnclear as problem:
-            header = problem.header
-        return list(dict.fromkeys(name.strip() for name in header if name.strip()))
+    def title(self) -> str:
+        """A name to offer for it. An uploaded label file has no folder to be named after."""
+        path = Path(self.path)
+        if path.name.casefold() == LABEL_FILE:
+            return "MVSA labels" if self.uploaded and on_disk(path) == path else path.parent.name
+        return path.name
+
+    def tables(self) -> list[str]:
+        return table_names(Path(self.path), self.uploaded)
+
+    def sheets(self) -> list[str]:
+        return sheets_of(Path(self.path), self.uploaded)
+
+    def open(self) -> Opened:
+        """The table, whether or not its columns are understood."""
+        return open_table(Path(self.path), self.layout, self.uploaded)
+
+    def preview(self, opened: Opened, count: int) -> Dataset:
+        """As `read` would give it, but with only the first `count` texts ready."""
+        pictures = open_tree(Path(self.pictures), self.uploaded, self.layout.encoding) if self.pictures else None
+        return dataset_of(opened, self.layout, pictures, self.labels, count)
 
     def check(self) -> Dataset:
         """Refuse a source that cannot be read, without reading every text."""
@@ -135,15 +151,21 @@ class Sources:
         record = records.load("sources", self._path)
         return _sources_in(record, self._path), record.get("chosen")
 
-    def add(self, source: Source) -> str:
-        """Remember `source`, choose it, and return its name.
+    def add(self, source: Source, title: str = "") -> str:
+        """Remember `source`, choose it, and return its name. A `title` names it, or renames it if it is known.
 
         Nothing that was said of a table is overwritten: adding it again keeps its label mapping and splits, and a
         reading that contradicts the saved one gets a name of its own.
         """
         with records.changing("sources", self._path, _load_or_set_aside) as record:
             known = _sources_in(record, self._path)
-            name, source = self._known_as(source, known) or (self._free_name(source.check().name, known), source)
+            name, source = self._known_as(source, known) or ("", source)
+            if not name:
+                source.check()
+            elif title:
+                del known[name], record["sources"][name]
+            if title or not name:
+                name = self._free_name(title or source.title(), known)
             record.setdefault("sources", {})[name] = asdict(source)
             record["chosen"] = name
         return name
@@ -171,8 +193,8 @@ class Sources:
         with records.changing("sources", self._path) as record:
             if (saved := record.get("sources", {}).pop(name, None)) is None:
                 return
-            in_use = {Path(other["path"]).parent for other in record["sources"].values()}
-        upload = Path(saved["path"]).parent
+            in_use = {on_disk(Path(other["path"])).parent for other in record["sources"].values()}
+        upload = on_disk(Path(saved["path"])).parent
         if upload.parent == self.folder / "uploads" and upload not in in_use:
             shutil.rmtree(upload, ignore_errors=True)
 

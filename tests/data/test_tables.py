@@ -1,14 +1,13 @@
 import csv
+import gzip
 import io
 import json
 
-import openpyxl
 import pandas as pd
 import pytest
 
-from core.data.columns import Layout
-from core.data.reading import read_posts
 from core.errors import DubioError
+from tests.data.made_up import workbook
 
 HEADER = ["id", "text", "label"]
 ROWS = [
@@ -24,25 +23,6 @@ RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 def delimited(rows=(HEADER, *ROWS), separator=",", end="\n"):
     csv.writer(text := io.StringIO(), delimiter=separator, lineterminator=end).writerows(rows)
     return text.getvalue()
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="posts.csv", **layout):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_posts(tmp_path / name, Layout(**layout))
-
-    return read
 
 
 def cells(dataset):
@@ -71,6 +51,12 @@ SAME = {
     "wrapped.json": json.dumps({"count": 5, "data": RECORDS}, ensure_ascii=False).encode("utf-16"),
     "columns.json": pd.DataFrame(RECORDS).to_json(),
     "lines.jsonl": "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in RECORDS).encode("utf-8-sig"),
+    "lists.json": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+    **{f"{orient}.json": pd.DataFrame(RECORDS).to_json(orient=orient) for orient in ("split", "index", "table")},
+    "keyed.json": pd.DataFrame(RECORDS).set_index("id").to_json(orient="index"),
+    "arrays.json": json.dumps([HEADER, *ROWS]),
+    "packed.csv.gz": gzip.compress(delimited().encode()),
+    "packed.json.GZ": gzip.compress(json.dumps(RECORDS).encode()),
     "table.parquet": pd.DataFrame(RECORDS).to_parquet(),
 }
 
@@ -112,7 +98,6 @@ def test_a_quote_at_the_start_of_one_tsv_row_and_the_end_of_another_swallows_not
         ("a.csv", "Beitrag;Note\nhallo;gut\n", "'Beitrag', 'Note'.*--column"),
         ("a.csv", "Beitrag,Kind\nhallo,x\nwelt,photo\nhi,link\n", "'Beitrag', 'Kind'"),
         ("a.csv", "id,Beitrag,label\n1,hallo,pos\n", None),
-        ("a.csv", "text\ncafé 😀\ncut ".encode() + b"\xf0\x9f", "partly UTF-8, but line 3"),
         ("a.tsv", 'id\ttext\tx\n1\t"best\ta\n2\t55"\tb\n', "Row 2 .* quote mark"),
         (
             "a.xlsx",
@@ -120,15 +105,15 @@ def test_a_quote_at_the_start_of_one_tsv_row_and_the_end_of_another_swallows_not
             "not an Excel workbook",
         ),
         ("a.csv", "tweet,caption\na,b\n", "Both 'tweet' and 'caption'"),
-        ("a.csv", "id,text\n1.23457E+18,a\n", "rounded by a spreadsheet"),
-        ("a.xlsx", workbook([["id", "text"], [1.2345678901234568e18, "a"]]), "rounded by a spreadsheet"),
         ("a.xlsx", workbook([["text"], ["a"]], [["text"], ["b"]]), "--sheet"),
         ("a.xlsx", "text\nhi\n", "not an Excel workbook"),
         ("a.xls", "text\nhi\n", "not an Excel workbook"),
         ("a.json", '[{"text": "a"},', "not valid JSON at line 1"),
-        ("a.json", '["a"]', "Record 1"),
-        ("a.jsonl", '{"text": ["a"]}', "'text' is not a text"),
+        ("a.json", '["a", true]', "Record 2"),
         ("a.parquet", "text", "not a Parquet file"),
+        ("a.json", '{"text": ["a", "b"], "label": ["pos"]}', "differ in length"),
+        ("a.json", "[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("a.csv.gz", gzip.compress(b"text\nhi")[:-9], "Cannot unpack"),
         ("a.docx", "text", "not a kind of table"),
         ("a.zip", "text", "not a zip"),
     ],

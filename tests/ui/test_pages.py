@@ -56,6 +56,10 @@ def press(app, label):
     return checked(next(button for button in app.button if button.label == label).click())
 
 
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
 def add(home, path):
     return Sources(home).add(Source.at(path, Layout()))
 
@@ -195,10 +199,10 @@ def test_notes_survive_a_restart(own_model, table, home):
 def test_batch_asks_about_columns_and_numeric_labels(own_model):
     app = visit("Batch")
     app = checked(app.file_uploader[0].set_value(("a.csv", b"Beitrag;label\nlovely happy;1\n;0\n", "text/csv")))
-    app = checked(app.selectbox(key="batch column text").set_value("Beitrag"))
+    app = checked(labelled(app.selectbox, "Text").set_value("Beitrag"))
     assert "numbers" in prose(app)
-    app.selectbox(key="batch label 0").set_value("negative")
-    app = press(checked(app.selectbox(key="batch label 1").set_value("positive")), "Predict")
+    labelled(app.selectbox, "What is 0?").set_value("negative")
+    app = press(checked(labelled(app.selectbox, "What is 1?").set_value("positive")), "Predict")
     assert "1 of 2 posts answered" in prose(app) and "no text and no picture" in app.dataframe[0].value["error"].iloc[0]
 
 

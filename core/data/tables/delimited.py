@@ -3,13 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from ...errors import DubioError
 from ...limits import TABLE_BYTES
+from ..cells import cell_kind
 from ..columns import Layout
-from ..texts import decode_table
-from .grid import Row, Table, header_score, under_header
+from ..decoding import decode_table
+from .grid import Row, Table
+from .headers import VALUES, known_count, known_header, top_rows, under_header
 
 ONE_COLUMN = "\x1f"  # a separator that no text holds
 SEPARATORS = (ONE_COLUMN, ",", "\t", ";", "|")
@@ -17,18 +20,43 @@ SEPARATORS = (ONE_COLUMN, ",", "\t", ";", "|")
 csv.field_size_limit(TABLE_BYTES)  # an overlong text fails its own post, not the whole table
 
 
+def _is_split(cells: Sequence[str], separator: str) -> bool:
+    """Whether the separator parts columns in this row. In prose, a space follows it."""
+    if len(cells) < 2 or separator == "\t":
+        return len(cells) > 1
+    return any(cell_kind(cell) in VALUES for cell in cells) or any(not cell.startswith(" ") for cell in cells[1:])
+
+
+def _separator(start: str, layout: Layout, is_plain_text: bool) -> str:
+    """The one that gives the most known headers, so that the texts cannot mislead it; else the most even rows."""
+
+    def fit(separator: str) -> tuple[int, float]:
+        top = top_rows(enumerate(csv.reader(io.StringIO(start, newline=""), delimiter=separator), 1))
+        header = known_header(top, layout)
+        known = 0 if header is None else known_count(top[header][1], layout)
+        rows = [cells for _, cells in top[header or 0 :]]
+        widths = Counter(len(cells) for cells in rows if _is_split(cells, separator))
+        even = max(widths.values(), default=0) / max(1, len(rows))
+        if separator == ONE_COLUMN:
+            return known, 0.9 if is_plain_text or known else 0.4  # the share of even rows that a table must beat
+        is_chance = is_plain_text and known == 1 and even < 0.5 and not layout.named()  # as in "Nice shot, photo"
+        return 0 if is_chance else known, even
+
+    return max(SEPARATORS, key=fit)
+
+
 def read_delimited(data: bytes, name: str, layout: Layout) -> Table:
-    """The separator is the one that gives the most known headers, so the texts cannot mislead it."""
     text, notes = decode_table(data, name, layout.encoding)
-    start = text[:200_000]
+    start, is_plain_text = text[:200_000], name.lower().endswith(".txt")
     if start[:200].count("\x00") > 5:
         raise DubioError(f"{name} is not a text table. Save it as CSV in UTF-8.")
-
-    def fit(separator: str) -> tuple[int, int]:
-        score = header_score(enumerate(csv.reader(io.StringIO(start, newline=""), delimiter=separator)), layout)
-        return score, 0 if score else start.count(separator)
-
-    separator = max(SEPARATORS, key=fit)
+    separator = _separator(start, layout, is_plain_text)
+    if is_plain_text and separator == ONE_COLUMN:
+        lines = ((number, [line.rstrip("\n")]) for number, line in enumerate(io.StringIO(text, newline=None), 1))
+        table = under_header(lines, name, layout, bare_lines=True)
+        if not table.header_row:  # then no program wrote it, and its quote marks belong to the texts
+            table.notes.extend(notes)
+            return table
     padded = separator == "," and ', "' in start and ',"' not in start
     table = under_header(_rows(text, name, separator, padded), name, layout)
     if (number := _swallower(table, separator)) is not None:

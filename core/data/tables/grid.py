@@ -1,37 +1,47 @@
-"""A table as a header and rows of text, and finding that header below any title."""
+"""A table as a header and columns of text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from typing import Any
 
 from ...errors import DubioError
 from ...limits import TABLE_COLUMNS
-from ..columns import ColumnsUnclear, Layout
-
-HEADER_SEARCH_ROWS = 50
 
 Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
 
 
 @dataclass(frozen=True)
 class Table:
-    """`numbers` holds each row's number in the file, and `notes` what was passed over."""
+    """What every format is read into.
+
+    Attributes:
+        header: The columns' names. Without a header row, they are "1", "2" and so on.
+        numbers: Each row's number in the file.
+        notes: What was passed over, or assumed.
+        header_row: The header's number in the file; 0 if it has none, and None for a format that names its fields.
+        pictures: The pictures that the file holds itself, by the name that stands in their cell.
+        is_listing: Whether it lists a folder's files, so that its text and image cells are their exact names.
+    """
 
     name: str
     header: Sequence[str]
-    rows: list[Sequence[str]]
+    rows: Sequence[Any]
     numbers: Sequence[int]
     notes: list[str] = field(default_factory=list)
+    header_row: int | None = None
+    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    is_listing: bool = False
 
-    def column(self, position: int) -> list[str]:
-        return [row[position] if position < len(row) else "" for row in self.rows]
+    def column(self, position: int, step: int = 1) -> list[str]:
+        """The cells of every `step`th row."""
+        return [row[position] if position < len(row) else "" for row in self.rows[::step]]
 
     def place(self, index: int) -> str:
         return f"row {self.numbers[index]} of {self.name}"
 
 
 def cell_text(value: object) -> str:
-    """A typed cell as text. A whole number that a float cannot hold keeps its exponent, so that ids can refuse it."""
+    """A typed cell as text. A whole number that a float cannot hold keeps its exponent, and shows as rounded."""
     if value is None or value != value:
         return ""
     if isinstance(value, float):
@@ -46,51 +56,3 @@ def check_width(name: str, columns: int) -> None:
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if "".join(row[1]).strip())
-
-
-def _width(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def header_score(rows: Iterable[Row], layout: Layout) -> int:
-    return max((layout.known(cells) for _, cells in islice(filled(rows), HEADER_SEARCH_ROWS)), default=0)
-
-
-def _header_position(top: list[Row], layout: Layout) -> int | None:
-    """The first row that reads as a header. A title above it, or a post below it, may hold a known word too."""
-    full = min(2, max(_width(cells) for _, cells in top))
-    for i, (number, cells) in enumerate(top):
-        known, wide = layout.known(cells), _width(cells) >= full
-        above = [earlier for earlier in top[:i] if _width(earlier[1]) >= _width(cells) > 1]
-        among_posts = len(above) > 1 and above[-1][0] == number - 1 and not layout.names_any(cells)
-        if known and wide and (known > 1 or layout.has_content(cells)) and not (among_posts and known < _width(cells)):
-            return i
-    first_wide = next(i for i, (_, cells) in enumerate(top) if _width(cells) >= full)
-    return next((i for i in range(first_wide, -1, -1) if layout.known(top[i][1])), None)
-
-
-def under_header(rows: Iterable[Row], name: str, layout: Layout) -> Table:
-    """Find the header among the first rows, and take the rows under it."""
-    rows = filled(rows)
-    top = list(islice(rows, HEADER_SEARCH_ROWS))
-    if not top:
-        raise DubioError(f"{name} is empty.")
-    if (start := _header_position(top, layout)) is None:
-        raise ColumnsUnclear(
-            f"{name} has no text, image or label column.", max((cells for _, cells in top), key=_width)
-        )
-    header = top[start][1]
-    notes = [f"The header is row {top[start][0]}; the {start} filled row(s) above it are not posts."] if start else []
-    kept, numbers = [], []
-    for number, cells in chain(top[start + 1 :], rows):
-        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-            raise DubioError(
-                f"Row {number} of {name} has {len(cells)} cells, but the header has {len(header)}. "
-                "Put quotes around a text that holds the separator."
-            )
-        if cells == header and len(header) > 1:
-            notes.append(f"Row {number} repeats the header and is not a post.")
-        else:
-            kept.append(cells)
-            numbers.append(number)
-    return Table(name, header, kept, numbers, notes)

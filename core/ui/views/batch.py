@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
+from ...data.dataset import as_typed
 from ...data.exports import file_bytes, fits_excel
 from ...inference.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
@@ -27,7 +28,7 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
     run, table = runs[0], runs[0].table
     for name, ending in DOWNLOADS.items():
         file = partial(_file, table, data.dataset.frame, ending)
-        too_big = ending == ".xlsx" and not fits_excel(data.dataset.frame[["text"]])
+        too_big = ending == ".xlsx" and not fits_excel(as_typed(data.dataset.frame)[["text"]])
         why = "A text or the table is too long for Excel." if too_big else None
         downloads.download_button(
             name,

@@ -1,6 +1,7 @@
 """Bookmarks, notes and corrected labels on the Cases page."""
 
 import hashlib
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -93,7 +94,7 @@ def show(data: Data, model: str) -> None:
     def report() -> bytes:
         from ...workspace.report import notes_report
 
-        return notes_report(dataset, notes, run)
+        return notes_report(replace(dataset, name=data.name), notes, run)
 
     # Only the noted posts are answered, and the exports wait for no model.
     job = ("noted", dataset.digest, tuple(keys), model_digest(model))

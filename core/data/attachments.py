@@ -1,0 +1,205 @@
+"""Finding the files of a table's posts: by the paths in its cells, or by its ids."""
+
+import posixpath
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import unquote
+
+from .cells import PICTURE_ENDINGS, is_link
+from .files import Folder, Tree, folded, is_absolute, parts_of, spread
+
+TEXT_ENDINGS = (".txt",)
+
+# Beside a table, only folders with these names are searched. The first kind holds nothing but the posts' files.
+_POST_FOLDERS = re.compile(r"data|tweets?_media", re.IGNORECASE)
+_LIKELY_FOLDERS = re.compile(r"(.*[-_ ])?(image|img|photo|picture|pic|media|text|txt)s?([-_ \d].*)?", re.IGNORECASE)
+
+
+@dataclass
+class Area:
+    """Some files that are searched together. `title` says where they are."""
+
+    title: str
+    files: Tree
+    names: Sequence[str]
+
+    @cached_property
+    def _by_tail(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for name in self.names:
+            parts = folded(name).split("/")
+            for start in range(len(parts)):
+                tail = "/".join(parts[start:])
+                index[tail].append(name)
+                index[tail.rpartition(".")[0]].append(name)
+        return dict(index)
+
+    @cached_property
+    def _by_prefix(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for name in self.names:
+            if match := re.match(r"(.+?)[-_]", folded(posixpath.basename(name))):
+                index[match[1]].append(name)
+        return dict(index)
+
+    def find(self, name: str) -> list[str]:
+        """The files whose path ends in `name`, or does so but for its ending."""
+        return self._by_tail.get(folded(name), [])
+
+    def find_by_ids(self, ids: Sequence[str]) -> list[list[str]]:
+        """Each id's files: 7.jpg, or if no file is named so simply, 7-a.jpg and 7_1.jpg."""
+        stems = [re.sub(r"(?i)\.txt$", "", id.strip()) for id in ids]
+        found = [self.find(stem) for stem in stems]
+        return found if any(found) else [self._by_prefix.get(folded(stem), []) for stem in stems]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Where a table's files may be.
+
+    Attributes:
+        beside: The table's own folder.
+        container: The folder or zip that the user named as the data.
+        given: What the user named with --pictures.
+    """
+
+    beside: Tree
+    container: Tree | None = None
+    given: Tree | None = None
+
+    def areas(self, endings: tuple[str, ...], widely: bool) -> Iterator[Area]:
+        """From the likeliest place on. Unless `widely`, only places that are known to belong to the table."""
+
+        def area(title: str, files: Tree, names: list[str]) -> Area:
+            return Area(title, files, [name for name in names if name.lower().endswith(endings)])
+
+        def folders(pattern: re.Pattern[str]) -> Area:
+            chosen = list(filter(pattern.fullmatch, self.beside.folders()))
+            return area(", ".join(chosen), self.beside, [name for each in chosen for name in self.beside.names(each)])
+
+        if self.given:
+            yield area("the given folder", self.given, self.given.names())
+            if endings != TEXT_ENDINGS:
+                return
+        yield folders(_POST_FOLDERS)
+        if widely or self.container:
+            yield folders(_LIKELY_FOLDERS)
+            yield area("the table's folder", self.beside, self.beside.names(depth=0))
+        if self.container:
+            yield area("the data", self.container, self.container.names())
+
+
+@dataclass(frozen=True)
+class Found:
+    """Each post's file among `files`, or "". `errors` are by row, and `how` says where the files were found."""
+
+    files: Tree
+    names: list[str]
+    how: str = ""
+    notes: list[str] = field(default_factory=list)
+    errors: dict[int, str] = field(default_factory=dict)
+
+
+def _settled(area: Area, matches: list[list[str]], fallbacks: Sequence[str], how: str = "") -> Found:
+    """Of several files in one folder, a post takes the first. Namesakes in different folders are not guessed at."""
+    errors = {
+        row: f"The post's file could be {names[0]} or {names[-1]}. Name the right folder with --pictures."
+        for row, names in enumerate(matches)
+        if len(names) > 1 and len(set(map(posixpath.dirname, names))) > 1
+    }
+    several = sum(len(names) > 1 for names in matches) - len(errors)
+    chosen = [names[0] if names else fallback for names, fallback in zip(matches, fallbacks, strict=True)]
+    return Found(area.files, chosen, how, [several_pictures(several)] if several else [], errors)
+
+
+def several_pictures(count: int) -> str:
+    return f"{count:,} post(s) have several pictures, and only the first of each is used."
+
+
+def _as_uploaded(name: str) -> list[str]:
+    """Label Studio serves local files behind a query, and puts eight characters before an upload's name."""
+    if "?d=" in name:
+        return ["/" + unquote(name.partition("?d=")[2])]
+    upload = re.fullmatch(r".*/upload/\d+/([0-9a-f]{8}-(.+))", name)
+    return [upload[1], upload[2]] if upload else [name]
+
+
+def by_path(names: list[str], around: Surroundings, endings: tuple[str, ...] = PICTURE_ENDINGS) -> Found | None:
+    """The paths as they are if any leads to a file, else the files that all of them seem to mean, else None."""
+    paths = [name for name in names if name and not is_link(name)]
+    sample = spread(paths)
+    home = around.given or around.beside
+    home.expect(paths)
+    if any(map(home.stamp, sample)):
+        return Found(home, names)
+    # An export's paths start at its top, and a table may be one folder down from its pictures.
+    nested = [name for name in sample[:50] if len(parts_of(name)) > 1 and not is_absolute(name)]
+    for upper in () if around.given else around.beside.above():
+        if any(map(upper.stamp, nested)):
+            return Found(upper, names)
+    for area in around.areas(endings, widely=True):
+        for form in (0, -1) if area.names else ():
+            parts = {name: parts_of(_as_uploaded(name)[form]) for name in set(paths)}
+            shared = len(posixpath.commonprefix([each[:-1] for each in parts.values()]))
+            may_lose = shared if around.given or is_absolute(sample[0]) else 0
+            for lost in range(may_lose + 1):
+                if any(area.find("/".join(parts[name][lost:])) for name in sample):
+                    matches = [area.find("/".join(parts[name][lost:])) if name in parts else [] for name in names]
+                    return _settled(area, matches, names, "" if around.given else f"in {area.title}")
+    return None
+
+
+def _link_names(links: Sequence[str]) -> list[str]:
+    """The name that each link's file gets when it is saved, unless other links end alike."""
+    names = {link: unquote(re.sub(r"([?#].*|[:@]\w+)$", "", link).rpartition("/")[2]) for link in set(links)}
+    uses = Counter(names.values())
+    return [names[link] if uses[names[link]] == 1 else "" for link in links]
+
+
+def by_id(
+    keys: dict[str, list[str]],
+    around: Surroundings,
+    endings: tuple[str, ...],
+    widely: bool,
+    links: Sequence[str] = (),
+) -> Found | None:
+    """The files that are named after a post's link, or after its cell in one of the columns `keys`."""
+    if not keys and not any(links):
+        return None
+    saved = _link_names(links)
+    for area in around.areas(endings, widely):
+        if not area.names:
+            continue
+        if any(matches := [area.find(name) for name in saved]):
+            return _settled(area, matches, [""] * len(matches), f"in {area.title}")
+        for key, ids in keys.items():
+            matches = area.find_by_ids(ids)
+            for row, name in enumerate(saved):  # X's archive saves a post's pictures as <id>-<name>
+                matches[row] = area.find(f"{ids[row]}-{name}") or matches[row]
+            if any(matches):
+                return _settled(area, matches, [""] * len(matches), f"by {key} in {area.title}")
+    return None
+
+
+def expected_names(found: Found, ids: Sequence[str]) -> list[str]:
+    """With the name that each missing file would have, so that its post fails by that name."""
+    first = next(filter(None, found.names))
+    folder, ending = posixpath.dirname(first), posixpath.splitext(first)[1]
+    return [name or posixpath.join(folder, id.strip() + ending) for name, id in zip(found.names, ids, strict=True)]
+
+
+def unused_pictures(keys: dict[str, list[str]], around: Surroundings) -> list[str]:
+    """A note if pictures near the table are named after its ids. They may be another table's, so they are not used."""
+    found = by_id(keys, around, PICTURE_ENDINGS, widely=True)
+    if found is None or not isinstance(around.beside, Folder):
+        return []
+    first = next(filter(None, found.names))
+    folder = around.beside.root / (first.partition("/")[0] if "/" in first else "")
+    return [
+        f"No pictures are used, but files beside the table, such as {first}, are named after its posts. "
+        f"To use them, give --pictures {shlex.quote(str(folder))}."
+    ]

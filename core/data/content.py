@@ -1,0 +1,227 @@
+"""The text and the picture of each row: from its cells or from the files that they lead to."""
+
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from ..errors import DubioError
+from ..limits import MB
+from .attachments import (
+    TEXT_ENDINGS,
+    Found,
+    Surroundings,
+    by_id,
+    by_path,
+    expected_names,
+    several_pictures,
+    unused_pictures,
+)
+from .cells import PICTURE_ENDINGS, SHEET_ERRORS, Kind, cell_kind, column_kind, is_link, pictures_in
+from .columns import Layout
+from .decoding import WESTERN, decode
+from .files import Embedded, Files, spread
+from .mending import mended
+from .roles import Column, Roles, column_name
+from .tables import Table
+
+_ONE_PLAIN_PATH = rf"(?i)[\w/.][\w/\\. -]*(?:{'|'.join(PICTURE_ENDINGS)})"
+
+
+@dataclass
+class Content:
+    """
+    Attributes:
+        frame: `text`, `typed_text`, `image` and `error`, as in a data set.
+        origins: Where the texts and the pictures came from, by role.
+    """
+
+    frame: pd.DataFrame
+    files: Files
+    text_files: list[str] = field(default_factory=list)
+    origins: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def _first_pictures(column: Column) -> tuple[list[str], list[str]]:
+    """Each cell's first picture, and what to tell the user."""
+    cells = pd.Series(column.cells, dtype=str)
+    names, several, others = list(column.cells), 0, 0
+    for row in cells.index[(cells != "") & ~cells.str.fullmatch(_ONE_PLAIN_PATH)].tolist():
+        listed = pictures_in(names[row])
+        pictures = [name for name in listed if cell_kind(name.rpartition("/")[2]) is not Kind.OTHER_FILE]
+        several += len(pictures) > 1
+        others += column.is_guess and len(listed) > len(pictures) == 0
+        names[row] = next(iter(pictures if column.is_guess else pictures or listed), "")
+    notes = [several_pictures(several)] if several else []
+    return names, notes + ([f"{others:,} post(s) have a video or another file, which is not used."] if others else [])
+
+
+class _Gatherer:
+    def __init__(self, table: Table, roles: Roles, layout: Layout, around: Surroundings) -> None:
+        self.table, self.roles, self.layout, self.around = table, roles, layout, around
+        blank = pd.DataFrame("", pd.RangeIndex(len(table.rows)), ["text", "typed_text", "image", "error"], dtype=str)
+        self.content = Content(blank, around.beside)
+        self.keys = {column_name(table, position): table.column(position) for position in roles.keys}
+        # A table of labels alone, as MVSA's is, has every text and every picture in a file.
+        self.is_labels_alone = not roles.columns.keys() & {"text", "image"}
+
+    def note(self, message: str) -> None:
+        self.content.notes.append(message)
+
+    def take(self, role: str, found: Found) -> list[str]:
+        self.content.origins[role] = f"{self.content.origins.get(role, 'files')} {found.how}".strip()
+        self.content.notes += found.notes
+        for row, error in found.errors.items():
+            self.content.frame.loc[row, "error"] = error
+        if self.is_labels_alone:
+            return expected_names(found, next(cells for key, cells in self.keys.items() if key in found.how))
+        return found.names
+
+    def pictures(self) -> None:
+        column = self.roles.columns.get("image")
+        names, notes = _first_pictures(column) if column else ([], [])
+        if column:
+            self.content.origins["image"] = column.name
+        if self.table.is_listing:
+            self.content.files = self.around.beside
+        elif self.table.pictures and any(name in self.table.pictures for name in names):
+            self.content.files = Embedded(self.table.pictures, self.content.files)
+        elif any(name and not is_link(name) for name in names):
+            names = self._pictures_by_path(names)
+        else:
+            names = self._pictures_by_id(names)
+        if column and column.is_guess and (links := sum(map(is_link, names))):
+            names = ["" if is_link(name) else name for name in names]
+            self.note(
+                f"{links:,} picture(s) are links, which dubio does not download, so those posts are read without them. "
+                "Save them under the post's id or the link's name, and give their folder with --pictures."
+            )
+        if any(names):
+            self.content.frame["image"] = names
+            self.content.notes += notes
+        else:
+            self.content.origins.pop("image", None)
+            self.content.notes += [note for note in notes if "several" not in note]
+
+    def _pictures_by_path(self, names: list[str]) -> list[str]:
+        if found := by_path(names, self.around):
+            self.content.files = found.files
+            return self.take("image", found)
+        self.content.files = self.around.given or self.around.beside
+        self._note_all_missing(f"No picture was found, such as {next(filter(None, names))}")
+        return names
+
+    def _note_all_missing(self, problem: str) -> None:
+        self.note(
+            f"{problem}, so the posts that have one get no answer. "
+            "Give the pictures' folder with --pictures, or use the texts alone with --column image=none."
+        )
+
+    def _pictures_by_id(self, links: list[str]) -> list[str]:
+        found = by_id(self.keys, self.around, PICTURE_ENDINGS, self.is_labels_alone or any(links), links)
+        if found is None:
+            if any(links) and not self.roles.columns["image"].is_guess:
+                self._note_all_missing("The pictures are links, which dubio does not download")
+            elif not self.around.given and not self.around.container and not self.is_labels_alone:
+                self.content.notes += unused_pictures(self.keys, self.around)
+            return links
+        if found.how.startswith("by "):
+            self.content.origins.pop("image", None)
+        self.content.files = found.files
+        names = self.take("image", found)
+        if any(links):
+            return [name or link for name, link in zip(names, links, strict=True)]
+        if without := names.count(""):
+            self.note(f"{without:,} of {len(names):,} post(s) have no picture {found.how}, and are read without one.")
+        return names
+
+    def texts(self, count: int) -> None:
+        """Only the first `count` are read from files and mended."""
+        column = self.roles.columns.get("text")
+        if column is None:
+            widely = self.is_labels_alone
+            if found := by_id(self.keys, self.around, TEXT_ENDINGS, widely):
+                self._read_texts(replace(found, names=self.take("text", found)), "gb18030", count)
+        else:
+            self.content.origins["text"] = column.name
+            self.content.frame["text"] = column.cells
+            if self.table.is_listing:
+                self._read_texts(Found(self.around.beside, column.cells), WESTERN, count)
+            elif column_kind(spread(column.cells, 50)) is Kind.TEXT_FILE:
+                self._texts_by_path(column, count)
+        self._mend(count)
+
+    def _texts_by_path(self, column: Column, count: int) -> None:
+        names = [cell.strip() for cell in column.cells]
+        beside = replace(self.around, given=None)
+        if found := by_path(names, beside, TEXT_ENDINGS) or by_path(names, self.around, TEXT_ENDINGS):
+            self.content.origins["text"] = f"the files in {column.name}"
+            self._read_texts(replace(found, names=self.take("text", found)), WESTERN, count)
+        elif column.is_guess:
+            self.content.frame["text"] = ""
+            del self.content.origins["text"]
+            self.note(
+                f"No text is used: the files in {column.name}, such as {next(filter(None, names))}, were not found."
+            )
+
+    def _read_texts(self, found: Found, legacy: str, count: int) -> None:
+        """MVSA and its offspring, whose texts are found by id, are in GB18030."""
+        texts, errors, guessed = [""] * len(found.names), self.content.frame["error"].tolist(), []
+        for row, name in enumerate(found.names[:count]):
+            try:
+                text, is_unicode = (
+                    decode(found.files.read(name, MB), self.layout.encoding or legacy) if name else ("", True)
+                )
+            except DubioError as problem:
+                errors[row] = str(problem)
+                continue
+            texts[row] = text.strip()
+            if not is_unicode:
+                guessed.append(name)
+        if guessed and not self.layout.encoding and not self.roles.votes:
+            self.note(
+                f"{len(guessed):,} text file(s), such as {guessed[0]}, are not Unicode, and were read as {legacy}. "
+                "If letters look wrong, give --encoding."
+            )
+        self.content.frame["text"], self.content.frame["error"] = texts, errors
+        self.content.text_files = found.names
+        if "image" not in self.content.origins:
+            self.content.files = found.files
+
+    def _mend(self, count: int) -> None:
+        frame = self.content.frame
+        typed = frame["text"].iloc[:count]
+        is_error = typed.isin(SHEET_ERRORS)
+        texts = mended(typed).mask(is_error, "")
+        changed = texts != typed
+        if not changed.any():
+            return
+        frame.loc[: count - 1, "typed_text"] = typed.where(changed, "")
+        frame.loc[: count - 1, "text"] = texts
+        if is_error.any():
+            place = self.table.place(int(is_error.argmax()))
+            self.note(
+                f"{is_error.sum():,} text(s) are a spreadsheet's error, "
+                f"as {typed[is_error].iloc[0]} in {place}, and count as no text."
+            )
+        if (changed & ~is_error).any():
+            self.note(f"{(changed & ~is_error).sum():,} text(s) had HTML, escapes or garbled letters, and were mended.")
+
+
+def gather_content(table: Table, roles: Roles, layout: Layout, around: Surroundings, count: int) -> Content:
+    """The texts of rows after the first `count` are neither read from their files nor mended."""
+    gatherer = _Gatherer(table, roles, layout, around)
+    if not layout.is_off("image"):
+        gatherer.pictures()
+    if not layout.is_off("text"):
+        gatherer.texts(count)
+    content = gatherer.content
+    if gatherer.is_labels_alone and len(content.origins) == 1:
+        missing, option = ("pictures", "image") if "text" in content.origins else ("texts", "text")
+        if not layout.is_off(option):
+            content.notes.append(f"No {missing} were found for the ids of {table.name}.")
+    if around.given and content.files is not around.given:
+        is_wanted = "image" not in content.origins and not layout.is_off("image")
+        why = ": no column names its files, and none of them is named after a post's id" if is_wanted else ""
+        content.notes.append(f"The folder of pictures (--pictures) is not used{why}.")
+    return content

@@ -1,0 +1,161 @@
+"""JSON, JSON Lines and the JavaScript files of X's archive."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...errors import DubioError
+from ..columns import Layout, plain, role_named
+from ..decoding import decode_table
+from ..platforms import ENVELOPES, PAGE_KEYS, TEXT_PATHS, as_posts, with_includes
+from ..texts import whole
+from .grid import Table, cell_text
+from .headers import under_header
+from .nested import Record, records_table, values_at
+
+_BETWEEN_VALUES = re.compile(r"[\s;]*(?:window\.[\w.]+\s*=\s*)?")
+
+
+def _json_values(text: str, name: str) -> list[Any]:
+    """Every JSON value in `text`, which covers both a document and JSON Lines. Numbers stay as typed."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    values, position = [], 0
+    try:
+        while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
+            value, position = decoder.raw_decode(text, gap.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise DubioError(f"{name} is not valid JSON at line {error.lineno}: {error.msg}.") from error
+    return values
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _is_post(record: Record, layout: Layout) -> bool:
+    """Whether it has a text or a picture of its own."""
+    named = layout.named()
+    for key, value in record.items():
+        if isinstance(value, str) and (role_named(key) in ("text", "image") or plain(key) in named):
+            return True
+    return any(any(values_at(record, path)) for path in layout.columns.values() if "." not in path)
+
+
+def _page_items(page: Record, layout: Layout) -> list[Any] | None:
+    """The posts on a page of an API's answer, or None if this is no page."""
+    if page.keys().isdisjoint(PAGE_KEYS):
+        return None
+    for path in ENVELOPES:
+        items: Any = page
+        for key in path.split("."):
+            items = items.get(key) if isinstance(items, dict) else None
+        if isinstance(items, list) and (not items or isinstance(items[0], dict)) and not _is_post(page, layout):
+            return with_includes(items, page) if items or page.keys() <= PAGE_KEYS else None
+    if isinstance(page.get("data"), dict) and "includes" in page:  # one post, as X streams them
+        return with_includes([page["data"]], page)
+    return [] if page.keys() <= PAGE_KEYS and "meta" in page and not page.get("data") else None
+
+
+def _lists_of_records(value: Any, path: str = "", depth: int = 3) -> Iterator[tuple[str, list[Record]]]:
+    if _is_records(value):
+        yield path, value
+    elif isinstance(value, dict) and depth:
+        for key, inner in value.items():
+            yield from _lists_of_records(inner, f"{path}.{key}".lstrip("."), depth - 1)
+
+
+def _has_posts(records: list[Record], layout: Layout) -> bool:
+    return any(
+        _is_post(record, layout) or any(any(values_at(record, path)) for path in TEXT_PATHS)
+        for record in records[:20]
+        if isinstance(record, dict)
+    )
+
+
+def _unwrapped(document: Record, name: str, layout: Layout) -> list[Any]:
+    """The records of a file that is one object: in any of pandas' orientations, or in a list somewhere inside."""
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [dict(zip(map(cell_text, document["columns"]), row, strict=False)) for row in document["data"]]
+    if values and all(isinstance(value, list) and not _is_records(value) for value in values):
+        if len(set(map(len, values))) > 1:
+            raise DubioError(f"The lists in {name} differ in length, so they are not the columns of one table.")
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if _is_post(document, layout) and not all(isinstance(value, dict) for value in values):
+        return [document]
+    if (items := _page_items(document, layout)) is not None:
+        return items
+    if values and all(isinstance(value, dict) for value in values):
+        if _is_by_column(document, layout):
+            rows = dict.fromkeys(row for column in values for row in column)
+            return [{key: column.get(row) for key, column in document.items()} for row in rows]
+        if len(values) > 1 or _has_posts(values, layout):
+            return _keyed(document)
+    if values and all(key.isdecimal() and isinstance(value, str) for key, value in document.items()):
+        return _keyed({key: {"text": text} for key, text in document.items()})
+    lists = dict(_lists_of_records(document))
+    named = [
+        path for path in lists if any(each.startswith((f"{path}.", f"{path}[")) for each in layout.columns.values())
+    ]
+    likely = named or [path for path, records in lists.items() if _has_posts(records, layout)] or list(lists)
+    if len(likely) > 1:
+        fields = [key for key in lists[likely[0]][0] if role_named(key) == "text"] or ["FIELD"]
+        raise DubioError(
+            f"{name} holds several lists: {', '.join(map(repr, likely[:10]))}. "
+            f"Name the text by its whole path, as in --column text={likely[0]}.{fields[0]}."
+        )
+    return lists[likely[0]] if likely else [document]
+
+
+def _is_by_column(document: Record, layout: Layout) -> bool:
+    """Whether an object of objects is {column: {row: cell}}, and not {row: {column: cell}}."""
+    inner = next(iter(document.values()))
+    if inner and all(key.isdecimal() for key in inner):
+        return True
+    has_name = any(role_named(key) or plain(key) in layout.named() for key in document)
+    return has_name and not _has_posts([inner], layout) and not any(map(_is_records, inner.values()))
+
+
+def _keyed(document: dict[str, Record]) -> list[Record]:
+    """The keys are the posts' ids, unless they are pandas' row numbers or the records have ids of their own."""
+    records = list(document.values())
+    if next(iter(document)) == "0" or any(role_named(key) == "id" for key in records[0]):
+        return records
+    return [{"id": key, **record} for key, record in document.items()]
+
+
+def _flattened(values: list[Any], layout: Layout) -> Iterator[Any]:
+    """The items of lists and of pages, however those are nested."""
+    for value in values:
+        if isinstance(value, dict) and (items := _page_items(value, layout)) is not None:
+            yield from items
+        elif isinstance(value, list) and (not value or isinstance(value[0], dict)):
+            yield from _flattened(value, layout)
+        elif value is not None:
+            yield value
+
+
+def _items_in(data: bytes, name: str, layout: Layout) -> list[Any]:
+    values = _json_values(decode_table(data, name, layout.encoding)[0], name)
+    if len(values) == 1 and isinstance(values[0], dict):
+        return _unwrapped(values[0], name, layout)
+    return list(_flattened(values[0] if len(values) == 1 and isinstance(values[0], list) else values, layout))
+
+
+def read_json(parts: Sequence[bytes], name: str, layout: Layout) -> Table:
+    """`parts` are the files of one table."""
+    try:
+        items = [item for data in parts for item in _items_in(data, name, layout)]
+        if items and all(isinstance(item, list) for item in items):
+            rows = ([whole(cell_text(value)) for value in item] for item in items)
+            return under_header(enumerate(rows, 1), name, layout)
+        records = [{"text": item} if isinstance(item, str) else item for item in items]
+        for number, record in enumerate(records, 1):
+            if not isinstance(record, dict):
+                raise DubioError(f"Record {number} of {name} is neither a text nor an object with named fields.")
+        posts, notes = as_posts(records)
+        return records_table(name, posts, layout, notes)
+    except RecursionError as error:
+        raise DubioError(f"{name} is nested too deeply to be a table.") from error

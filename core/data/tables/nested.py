@@ -1,0 +1,96 @@
+"""Records with nested fields as a table, whose columns are dotted paths such as `tweet.full_text`.
+
+A path runs through a list to all of its items, one to a line, unless it picks one by number, as in `media.0.uri`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...limits import TABLE_COLUMNS
+from ..columns import Layout
+from ..platforms import KNOWN_PATHS
+from ..texts import whole
+from .grid import Table, cell_text, check_width
+
+Record = dict[str, Any]
+
+SAMPLE_RECORDS = 300
+DEEPEST = 8
+
+
+def dotted(path: str) -> str:
+    """`media[0].uri` and `items[].text` as `media.0.uri` and `items.text`."""
+    return re.sub(r"\[(\d+)\]", r".\1", re.sub(r"\[\*?\]", "", path.strip()))
+
+
+def values_at(value: Any, path: str) -> Iterator[Any]:
+    """The texts and numbers that `path` leads to. A key may hold dots itself."""
+    first, _, rest = path.partition(".")
+    if isinstance(value, list):
+        if first.isdecimal():
+            value, path = value[int(first) : int(first) + 1], rest
+        for item in value:
+            yield from values_at(item, path)
+    elif isinstance(value, dict):
+        if path in value:
+            yield from values_at(value[path], "")
+        elif first in value:
+            yield from values_at(value[first], rest)
+    elif not path and value is not None and not isinstance(value, bytes):
+        yield value
+
+
+def _paths(value: Any, path: str, depth: int = 0) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items() if depth < DEEPEST else ():
+            yield from _paths(inner, f"{path}.{key}" if depth else key, depth + 1)
+    elif isinstance(value, list) and value:
+        for item in value[:3]:
+            yield from _paths(item, path, depth + 1) if depth < DEEPEST else ()
+    else:
+        yield path
+
+
+@dataclass(frozen=True)
+class Records(Table):
+    """A column is gathered only when it is asked for: a tweet has a hundred fields, of which three are read."""
+
+    def column(self, position: int, step: int = 1) -> list[str]:
+        path = self.header[position]
+        cells = []
+        for record in self.rows[::step]:
+            cell = record.get(path)
+            if not isinstance(cell, str):
+                cell = "\n".join(filter(None, map(cell_text, values_at(record, path))))
+            cells.append(cell if cell.isascii() else whole(cell))
+        return cells
+
+    def place(self, index: int) -> str:
+        return f"record {self.numbers[index]} of {self.name}"
+
+
+def _is_filled(record: Record) -> bool:
+    return any(cell_text(value).strip() if not isinstance(value, dict | list) else value for value in record.values())
+
+
+def records_table(name: str, records: Sequence[Record], layout: Layout, notes: list[str]) -> Records:
+    """Every top field is a column. A nested one is if a sample has it, if it is known or if the user names it."""
+    numbers = [number for number, record in enumerate(records, 1) if _is_filled(record)]
+    records = [records[number - 1] for number in numbers]
+    keys = dict.fromkeys(key for record in records for key in record)
+    check_width(name, len(keys))
+    sample = records[:: len(records) // SAMPLE_RECORDS or 1]
+    header = dict.fromkeys(path for record in sample for path in _paths(record, ""))
+    header = dict.fromkeys(sorted(header, key=lambda path: path.count("."))[:TABLE_COLUMNS])
+    opened = {path.partition(".")[0] for path in header}
+    header |= {key: None for key in keys if key not in opened}
+    named = [dotted(part) for column in layout.columns.values() for part in column.split("+")]
+    # A path may start above the records, at the top of the file.
+    tails = [path.split(".", start)[-1] for path in named for start in range(path.count(".") + 1)]
+    for path in (*KNOWN_PATHS, *tails):
+        top = path.partition(".")[0]
+        if path not in header and top in keys and any(top in each and any(values_at(each, path)) for each in records):
+            header[path] = None
+    return Records(name, list(header), records, numbers, notes)
