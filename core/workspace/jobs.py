@@ -106,6 +106,8 @@ class Job(Generic[T]):
         except DubioError as error:
             self.error = str(error)
         except Exception:
+            if _exiting.is_set():  # a pool inside the work refuses new tasks once Python is shutting down
+                return
             logging.getLogger("dubio").exception("A background job failed")
             self.error = "Something went wrong. The terminal that runs dubio has the details."
 

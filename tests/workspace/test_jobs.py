@@ -107,6 +107,8 @@ def test_a_refusal_becomes_the_jobs_error():
 
 
 ENDLESS = """
+import time
+from concurrent.futures import ThreadPoolExecutor
 from core.progress import PREDICTING
 from core.workspace.jobs import Jobs
 
@@ -114,9 +116,17 @@ def endless(progress):
     while True:
         progress(PREDICTING, 0, 1)
 
-Jobs().start("key", endless).wait(0.1)
+def with_a_pool(progress):
+    with ThreadPoolExecutor() as pool:
+        while True:
+            pool.submit(time.sleep, 0.01).result()
+
+jobs = Jobs()
+for work in (endless, with_a_pool):
+    jobs.start(work, work).wait(0.1)
 """
 
 
-def test_running_work_does_not_keep_the_app_from_ending():
-    assert subprocess.run([sys.executable, "-c", ENDLESS], cwd=ROOT, timeout=60).returncode == 0
+def test_running_work_ends_quietly_with_the_app():
+    ended = subprocess.run([sys.executable, "-c", ENDLESS], cwd=ROOT, timeout=60, capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
