@@ -15,6 +15,7 @@ FORMAT_VERSIONS = {
     "results": 1,
     "training": 1,
     "notes": 2,
+    "audit": 1,
     "sources": 2,
     "counts": 1,
     "cache": 1,
