@@ -15,7 +15,7 @@ from ..errors import DubioError
 from ..limits import PICTURE_BYTES
 from ..words import NONE
 from .files import Files
-from .labelling import Codes, label_posts
+from .labelling import Codes, codes_of, label_posts
 
 if TYPE_CHECKING:
     from .posts import Post
@@ -39,6 +39,7 @@ class Dataset:
         text_files: The files that the texts came from, if not the table.
         origins: For each role, the column or the files that it was read from.
         unused: The columns that got no role.
+        as_read: The same posts with the file's labels, if the user's own lie over those.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Dataset:
     text_files: Sequence[str] = ()
     origins: Mapping[str, str] = field(default_factory=dict)
     unused: Sequence[str] = ()
+    as_read: "Dataset | None" = None
 
     @classmethod
     def build(
@@ -76,6 +78,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def original(self) -> "Dataset":
+        """Without the user's own labels. Runs and notes are stored under this, so that a label outdates neither."""
+        return self if self.as_read is None else self.as_read
 
     @cached_property
     def has_content(self) -> bool:
@@ -103,7 +110,7 @@ class Dataset:
     def where(self, mask: "NDArray[np.bool_] | pd.Series") -> "Dataset":
         """The posts for which `mask` is true."""
         mask = np.asarray(mask, dtype=bool)
-        return replace(self, frame=self.frame[mask], votes=self.votes[mask])
+        return replace(self, frame=self.frame[mask], votes=self.votes[mask], as_read=None)
 
     def labelled(self) -> "Dataset":
         """The posts that the label rule keeps."""
@@ -146,6 +153,9 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes when any text, label or picture does, so that a saved run is never shown for other posts."""
+        if self.as_read is not None:
+            labels = (codes_of(self.frame[role]).tobytes() for role in ("label", "text_label", "image_label"))
+            return hashlib.sha256(self.as_read.digest.encode() + b"".join(labels)).hexdigest()[:20]
         content = pd.util.hash_pandas_object(self.frame.drop(columns="typed_text")).to_numpy().tobytes()
         return hashlib.sha256(content + self.files_stamp(texts=False)).hexdigest()[:20]
 

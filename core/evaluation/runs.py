@@ -41,6 +41,12 @@ class Run:
         truth = dataset.frame[[*TRUTH, "consistency"]].rename(columns=TRUTH)
         return cls(predictions.join(truth), settings | {"data": dataset.digest})
 
+    def against(self, dataset: Dataset) -> "Run":
+        """The same answers beside the labels that `dataset` has now."""
+        if self.settings["data"] == dataset.digest:
+            return self
+        return Run.of(dataset, self.table.drop(columns=[*TRUTH.values(), "consistency"]), self.settings)
+
     @property
     def title(self) -> str:
         return str(self.settings["title"])
@@ -99,10 +105,13 @@ class RunStore:
     def path(self, dataset: Dataset, settings: dict[str, Any]) -> Path:
         identity = {name: value for name, value in settings.items() if name != "data"}
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
-        return self.folder / dataset.digest / f"{'folds' if 'folds' in settings else 'model'}-{name}.parquet"
+        return self._folder_of(dataset) / f"{'folds' if 'folds' in settings else 'model'}-{name}.parquet"
+
+    def _folder_of(self, dataset: Dataset) -> Path:
+        return self.folder / dataset.original.digest
 
     def save(self, dataset: Dataset, run: Run) -> Path:
-        run.save(path := self.path(dataset, run.settings))
+        run.against(dataset.original).save(path := self.path(dataset, run.settings))
         return path
 
     def usable(self, dataset: Dataset, settings: dict[str, Any]) -> Run | None:
@@ -111,8 +120,8 @@ class RunStore:
             run = Run.load(self.path(dataset, settings))
         except DamagedFile:
             return None
-        return None if any_readable_again(dataset, run.failures.to_dict()) else run
+        return None if any_readable_again(dataset, run.failures.to_dict()) else run.against(dataset)
 
     def paths(self, dataset: Dataset, kind: str = "*") -> list[Path]:
         """The runs of the kind `folds` or `model`, newest first."""
-        return sorted((self.folder / dataset.digest).glob(f"{kind}-*.parquet"), key=lambda path: -path.stat().st_mtime)
+        return sorted(self._folder_of(dataset).glob(f"{kind}-*.parquet"), key=lambda path: -path.stat().st_mtime)

@@ -15,7 +15,7 @@ from ..encoders.cache import FeatureCache
 from ..encoders.features import View, encode_posts
 from ..methods.base.batch import Batch
 from ..progress import Progress
-from ..words import MODALITIES, NONE
+from ..words import LABEL_RULE, MODALITIES, NEUTRAL, NONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +96,29 @@ def encode_examples(
     for modality in MODALITIES:
         own = torch.tensor(codes_of(frame[f"{modality}_label"]), dtype=torch.long)
         labels[modality] = torch.where(batch.present[modality], torch.where(own == NONE, labels["post"], own), NONE)
+    labels |= _fitted_to_post_labels(labels)
     destroyed = dict(zip(MODALITIES, torch.tensor(damage)[rows].T, strict=True))
     failures = {key: error for key, error in zip(dataset.frame.index, errors, strict=False) if error}
     copies = torch.tensor(rows, dtype=torch.long) >= len(dataset)
     batch = replace(batch, labels=labels, damage=destroyed)
     return Examples(batch, [posts[row] for row in rows], frame.index, copies, failures)
+
+
+def _fitted_to_post_labels(labels: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """The modalities' labels, changed as little as it takes for the label rule to give each post's own label.
+
+    Many methods learn from the modalities' labels alone, and would never hear of a corrected post label. Opposite
+    labels contradict no post label, since the rule gives none for them.
+    """
+    post = labels["post"]
+    text, image = (torch.where(labels[modality] == NONE, NEUTRAL, labels[modality]) for modality in MODALITIES)
+    by_rule = torch.tensor(LABEL_RULE)[text, image]
+    contradicted = (post != NONE) & (by_rule != NONE) & (by_rule != post)
+    # The labels that decided are those equal to the rule's: the polar ones, or all if they are neutral.
+    return {
+        modality: torch.where(contradicted & (labels[modality] == by_rule), post, labels[modality])
+        for modality in MODALITIES
+    }
 
 
 def with_post_labels(batch: Batch) -> Batch:

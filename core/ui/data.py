@@ -1,7 +1,7 @@
 """The data that a page works on, and the runs on it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import streamlit as st
 
 from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
+from ..data.relabelling import relabelled
 from ..data.splits import read_splits
 from ..errors import DamagedFile, DubioError
 from ..evaluation.evaluate import Evaluation
@@ -20,7 +21,7 @@ from ..storage.atomic import refusing_failure
 from ..storage.paths import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
-from ..workspace.notes import Notebook, family_of
+from ..workspace.notes import Notebook, family_of, has_notes
 from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from .adding import open_data_dialog
@@ -48,11 +49,15 @@ class Data:
         return RunStore((workspace() if self.source and self.source.uploaded else data_home()) / "runs")
 
     @property
+    def notes_name(self) -> str:
+        return self.dataset.name if self.source else self.name
+
+    @property
     def notebook(self) -> Notebook:
-        folder, name = workspace(), self.dataset.name if self.source else self.name
+        folder, name, dataset = workspace(), self.notes_name, self.dataset.original
         place = self.source.path if self.source else ""
-        key = ("notebook", folder, name, place, self.dataset.digest, *sorted(folder.glob("notes/*.json")))
-        return remembered(key, lambda: Notebook.of(folder, name, self.dataset, place, partial(_namesakes, name)))
+        key = ("notebook", folder, name, place, dataset.digest, *sorted(folder.glob("notes/*.json")))
+        return remembered(key, lambda: Notebook.of(folder, name, dataset, place, partial(_namesakes, name)))
 
     def splits_stamp(self) -> tuple[object, ...]:
         """Identifies the split files as they are now."""
@@ -63,7 +68,7 @@ class Data:
         """Each post's part, if the source has split files."""
         if self.source is None or (folder := self.source.splits) is None:
             return None
-        key = ("parts", self.dataset.digest, self.splits_stamp())
+        key = ("parts", self.dataset.original.digest, self.splits_stamp())
         return remembered(key, lambda: read_splits(Path(folder), self.dataset))
 
 
@@ -104,10 +109,25 @@ def open_data(name: str) -> Data:
     if name in SHIPPED_COUNTS:
         return Data(name, shipped.counts(SHIPPED_COUNTS[name]))
     if name == EXAMPLE_POSTS:
-        return Data(name, shipped.examples())
+        return _with_own_labels(Data(name, shipped.examples()))
     source = own_sources()[0][name]
     with st.spinner("Reading the data"):
-        return Data(name, _current(source), source)
+        return _with_own_labels(Data(name, _current(source), source))
+
+
+def _with_own_labels(data: Data) -> Data:
+    """Every page gets its data from here, so a label counts on all of them as soon as it is saved."""
+    if not has_notes(workspace(), data.notes_name):
+        return data
+    try:
+        notebook = data.notebook
+        # The digest leaves out the columns and remarks that a new reading may change, so the object counts too.
+        key = ("own labels", data.source, id(data.dataset), data.dataset.digest, notebook.stamp())
+        dataset = remembered(key, lambda: relabelled(data.dataset, notebook.corrections()))
+    except DubioError as error:
+        notes = (f"Your own labels do not count here. {error}", *data.dataset.notes)
+        dataset = replace(data.dataset, notes=notes, as_read=data.dataset)
+    return replace(data, dataset=dataset)
 
 
 def _current(source: Source) -> Dataset:
@@ -184,12 +204,20 @@ def show_origin(data: Data, shipped_figures: str) -> None:
         st.caption(f"**Shipped with dubio:** {shipped_figures}. Add your copy of MVSA to open the posts behind them.")
     elif data.source is None:
         st.caption("**Example posts**, written and model-labelled for dubio. They are too few to measure anything.")
+    if data.dataset.votes is not data.dataset.original.votes:
+        st.caption(
+            "**Your own labels count here.** Scores on posts that you picked, such as the doubtful ones, "
+            "do not hold for the rest: only an audit's do."
+        )
     for note in data.dataset.notes[:3]:
         st.caption(for_pages(note))
 
 
-def load_run(path: Path) -> Run:
-    return remembered(("run", str(path), path.stat().st_mtime_ns), lambda: Run.load(path))
+def load_run(path: Path, dataset: Dataset) -> Run:
+    """The run saved at `path`, beside the labels that `dataset` has now."""
+    key = ("run", str(path), path.stat().st_mtime_ns)
+    run = remembered(key, lambda: Run.load(path))
+    return run if dataset.as_read is None else remembered((*key, dataset.digest), lambda: run.against(dataset))
 
 
 def saved_runs(data: Data, kind: str = "*") -> list[Run]:
@@ -197,7 +225,7 @@ def saved_runs(data: Data, kind: str = "*") -> list[Run]:
     runs = []
     for path in data.store.paths(data.dataset, kind) if data.source else []:
         try:
-            runs.append(load_run(path))
+            runs.append(load_run(path, data.dataset))
         except DubioError as error:
             st.caption(plain(str(error)))
     return runs
@@ -211,7 +239,7 @@ def _saved_run(data: Data, model: str, answer_seen: bool) -> Run | None:
     is_checked = path in checked
     checked.add(path)
     with suppress(DamagedFile):
-        run = load_run(path)
+        run = load_run(path, data.dataset)
         if is_checked or not any_readable_again(data.dataset, run.failures.to_dict()):
             return run
     with refusing_failure(path):
@@ -220,7 +248,7 @@ def _saved_run(data: Data, model: str, answer_seen: bool) -> Run | None:
 
 
 def _new_run(data: Data, model: str, answer_seen: bool) -> Run | None:
-    dataset, store, evaluation = data.dataset, data.store, Evaluation(model, answer_seen=answer_seen)
+    dataset, store, evaluation = data.dataset.original, data.store, Evaluation(model, answer_seen=answer_seen)
     dataset.require_content()
 
     def work(progress: Progress) -> Path:
@@ -230,7 +258,7 @@ def _new_run(data: Data, model: str, answer_seen: bool) -> Run | None:
     if (job := jobs().get(key)) and job.succeeded and not job.result.exists():  # the run was deleted
         jobs().forget(key)
     path = result_of(key, work, f"Running {plain(model_title(model))} on {plain(data.name)}")
-    return load_run(path) if path else None
+    return load_run(path, data.dataset) if path else None
 
 
 def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Run] | None:
@@ -238,6 +266,8 @@ def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Ru
     runs = []
     for model in models:
         run = None if data.source else shipped_run(data.name, model)
+        if run and data.dataset.as_read is not None:
+            run = run.against(data.dataset)
         run = run or _saved_run(data, model, answer_seen) or _new_run(data, model, answer_seen)
         if run is None:
             return None

@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from difflib import SequenceMatcher
@@ -17,8 +17,9 @@ import pandas as pd
 from ..data.columns import LABEL_ROLES
 from ..data.dataset import Dataset, as_typed
 from ..data.exports import file_bytes
+from ..data.relabelling import relabelled
 from ..errors import DamagedFile, DubioError
-from ..words import NONE
+from ..words import LABELS, NONE
 from . import records
 from .sketches import Sketch, picture_checksum, post_hashes
 
@@ -32,6 +33,10 @@ class Note:
     bookmarked: bool = False
     comment: str = ""
     corrections: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not all(role in LABEL_ROLES and label in LABELS for role, label in self.corrections.items()):
+            raise ValueError(f"Corrections map {LABEL_ROLES} to {LABELS}, but are {self.corrections}.")
 
     def with_value(self, name: str, value: Any) -> "Note":
         """`name` is a field or a label role. A correction of None withdraws it."""
@@ -51,11 +56,11 @@ def _entries(record: dict[str, Any], path: Path) -> list[Entry]:
             {
                 "key": str(entry["key"]),
                 "post": {part: str(entry["post"][part]) for part in ("text", "image", "picture")},
-                "note": asdict(Note(**entry["note"])),
+                "note": vars(Note(**entry["note"])),
             }
             for entry in record.get("notes", [])
         ]
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise DamagedFile(f"{path} is damaged: it is not a dubio notes file.") from error
 
 
@@ -107,6 +112,11 @@ def family_of(name: str) -> str:
     return hashlib.sha256(PurePath(name).stem.casefold().encode()).hexdigest()[:20]
 
 
+def has_notes(folder: Path, name: str) -> bool:
+    """Whether any data of this file name has notes. Unlike finding its notebook, this does not go through the posts."""
+    return any(folder.glob(f"notes/{family_of(name)}*.json"))
+
+
 @dataclass(frozen=True)
 class Notebook:
     """The notes on one data set. A note follows its post when rows move, and waits if the post is gone.
@@ -133,6 +143,7 @@ class Notebook:
         namesakes: Callable[[], Sequence[Dataset]] = tuple,
     ) -> "Notebook":
         """Found by the data's file name and its posts, so notes survive a move, a new upload or another format."""
+        dataset = dataset.original
         family, place = family_of(name), place or str(next(iter(dataset.table_paths), ""))
         notes = folder / "notes"
         fresh = cls(notes / f"{family}-{dataset.digest}.json", dataset, place, notes / f"{family}.json", namesakes)
@@ -148,6 +159,17 @@ class Notebook:
     def _about_data(self) -> dict[str, Any]:
         return {"place": self.place, "sketch": asdict(Sketch.of(self.dataset, self._hashes))}
 
+    @cached_property
+    def _found_keys(self) -> dict[tuple[str, ...], str | None]:
+        return {}
+
+    def _key_of(self, entry: Entry) -> str | None:
+        """Looked up once, because that reads the post's picture, and every label that is given loads all entries."""
+        noted = (entry["key"], *entry["post"].values())
+        if noted not in self._found_keys:
+            self._found_keys[noted] = _key_of(entry, self.dataset)
+        return self._found_keys[noted]
+
     def _fit(self, path: Path) -> float:
         """How much of this data the notebook at `path` was kept on. In the same place, any one post is enough."""
         record = records.load("notes", path)
@@ -157,7 +179,7 @@ class Notebook:
             raise DamagedFile(f"{path} is damaged: it does not say which data it is on.") from error
         overlap = sketch.overlap(self.dataset, self._hashes)
         if place and place == self.place:
-            noted = (_key_of(entry, self.dataset) is not None for entry in _entries(record, path))
+            noted = map(self._is_on_a_post, _entries(record, path))
             if sketch.found_in(self._hashes) or any(noted):
                 return 1 + overlap
         return overlap
@@ -178,23 +200,36 @@ class Notebook:
         entries += [entry for entry in self._unsorted_entries() if entry not in entries]
         notes, waiting = {}, []
         for entry in entries:
-            if (key := _key_of(entry, self.dataset)) is None or key in notes:
+            if (key := self._key_of(entry)) is None or key in notes:
                 waiting.append(_as_row(entry))
             else:
                 notes[key] = Note(**entry["note"])
         return notes, waiting
 
+    def corrections(self) -> dict[str, dict[str, str]]:
+        """The labels that the user gave, by post key and role."""
+        return {key: note.corrections for key, note in self.load()[0].items() if note.corrections}
+
+    def stamp(self) -> tuple[object, ...]:
+        """Changes with every note that is saved."""
+        saved = [path.stat() for path in (self.path, self.unsorted) if path and path.exists()]
+        return (self.path, *((each.st_ino, each.st_mtime_ns, each.st_size) for each in saved))
+
     def put(self, key: str, name: str, value: Any) -> None:
         """Change one value of a post's note, so that another tab's changes to the rest survive."""
+        self.put_many([(key, {name: value})])
+
+    def put_many(self, changes: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+        """As `put`, for the values of several posts in one write. Each change is a post's key and values by name."""
         self._adopt_unsorted()
         with self._changing() as entries:
-            own = next((entry for entry in entries if _key_of(entry, self.dataset) == key), None)
-            note = (Note(**own["note"]) if own else Note()).with_value(name, value)
-            position = entries.index(own) if own else len(entries)
-            if own:
-                entries.remove(own)
-            if note != Note():
-                entries.insert(position, {"key": key, "post": _content(self.dataset, key), "note": asdict(note)})
+            for key, values in changes:
+                position = next((i for i, entry in enumerate(entries) if self._key_of(entry) == key), len(entries))
+                note = Note(**entries.pop(position)["note"]) if position < len(entries) else Note()
+                for name, value in values.items():
+                    note = note.with_value(name, value)
+                if note != Note():
+                    entries.insert(position, {"key": key, "post": _content(self.dataset, key), "note": asdict(note)})
 
     @contextmanager
     def _changing(self) -> Iterator[list[Entry]]:
@@ -213,7 +248,14 @@ class Notebook:
             old["notes"] = [entry for entry in _entries(old, self.unsorted) if entry not in adopted]
 
     def _is_on_a_post(self, entry: Entry) -> bool:
-        return _key_of(entry, self.dataset) is not None
+        return self._key_of(entry) is not None
+
+
+def saved_corrections(folder: Path, dataset: Dataset, place: str = "") -> dict[str, dict[str, str]]:
+    """The labels that were given on `dataset` in the workspace `folder`. Quick where it has no notes."""
+    if not has_notes(folder, dataset.name):
+        return {}
+    return Notebook.of(folder, dataset.name, dataset, place).corrections()
 
 
 def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
@@ -222,12 +264,11 @@ def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
     `label` is filled only where the source or a correction gives it; elsewhere the label rule will derive it
     from the corrected text and image labels.
     """
+    dataset = relabelled(dataset, {key: note.corrections for key, note in notes.items()})
     table = as_typed(dataset.frame)[["id", "text", "image", *LABEL_ROLES]].assign(bookmarked=False, note="")
     table["label"] = table["label"].where((dataset.votes[:, :, 2] != NONE).any(1))
     for key in notes.keys() & set(table.index):
-        values: dict[str, Any] = {"bookmarked": notes[key].bookmarked, "note": notes[key].comment}
-        for column, value in (values | notes[key].corrections).items():
-            table.at[key, column] = value
+        table.at[key, "bookmarked"], table.at[key, "note"] = notes[key].bookmarked, notes[key].comment
     return table
 
 
