@@ -16,6 +16,7 @@ from ..limits import PICTURE_BYTES
 from ..words import NONE
 from .files import Files
 from .labelling import Codes, codes_of, label_posts
+from .own_columns import OwnColumns
 
 if TYPE_CHECKING:
     from .posts import Post
@@ -40,6 +41,7 @@ class Dataset:
         origins: For each role, the column or the files that it was read from.
         unused: The columns that got no role.
         as_read: The same posts with the file's labels, if the user's own lie over those.
+        own: The user's own columns. They are no part of `digest`, since no model reads them.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Dataset:
     origins: Mapping[str, str] = field(default_factory=dict)
     unused: Sequence[str] = ()
     as_read: "Dataset | None" = None
+    own: OwnColumns = field(default_factory=OwnColumns)
 
     @classmethod
     def build(
@@ -110,7 +113,8 @@ class Dataset:
     def where(self, mask: "NDArray[np.bool_] | pd.Series") -> "Dataset":
         """The posts for which `mask` is true."""
         mask = np.asarray(mask, dtype=bool)
-        return replace(self, frame=self.frame[mask], votes=self.votes[mask], as_read=None)
+        own = self.own.take(np.flatnonzero(mask))
+        return replace(self, frame=self.frame[mask], votes=self.votes[mask], own=own, as_read=None)
 
     def labelled(self) -> "Dataset":
         """The posts that the label rule keeps."""
@@ -136,7 +140,7 @@ class Dataset:
             by_origin.setdefault(origin, []).append(role.replace("_", " "))
         roles = ", ".join(f"{' and '.join(own)} from {origin}" for origin, own in by_origin.items())
         more = f" and {len(self.unused) - SHOWN_UNUSED:,} more" if self.unused[SHOWN_UNUSED:] else ""
-        unused = f" Not used: {', '.join(self.unused[:SHOWN_UNUSED])}{more}." if self.unused else ""
+        unused = f" Your own columns: {', '.join(self.unused[:SHOWN_UNUSED])}{more}." if self.unused else ""
         return f"Reading {roles}.{unused}"
 
     def describe_labels(self, key: str) -> str:

@@ -16,6 +16,7 @@ from .dataset import Dataset
 from .files import Tree, user_path
 from .labelling import Codes
 from .opening import Opened, open_table, open_tree
+from .own_columns import OwnColumn, OwnColumns
 from .roles import Column, Roles, choose_roles, column_name, no_content
 from .tables import Table
 
@@ -64,18 +65,36 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
     posts = content.frame.assign(id=ids)
     votes = _codes(_label_cells(table, roles, labels), table, layout)
     annotators = tuple(str(number + 1) for number in range(votes.shape[1]))
-    if "annotator" in roles.columns and not roles.votes and not posts["id"].is_unique:
-        posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], roles.columns["annotator"].cells, table)
     if id_notes:
         del roles.columns["id"]
+    own = _own_columns(table, roles)
+    if "annotator" in roles.columns and not roles.votes and not posts["id"].is_unique:
+        own = own.without_labels().take(np.flatnonzero(~posts["id"].duplicated()))
+        posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], roles.columns["annotator"].cells, table)
+    unused = [column_name(table, position) for position in roles.unused]
     notes = (*content.notes, *roles.notes, *id_notes, *table.notes)
     return replace(
         Dataset.build(opened.title, posts, votes, annotators, content.files, notes),
         table_paths=opened.paths,
         text_files=content.text_files,
         origins=_origins(table, roles, content, labels),
-        unused=[name for name in roles.unused if not any(name in origin for origin in content.origins.values())],
+        unused=[name for name in unused if not any(name in origin for origin in content.origins.values())],
+        own=own,
     )
+
+
+def _own_columns(table: Table, roles: Roles) -> OwnColumns:
+    """Every column that is not the post itself: its id, text or picture."""
+    if table.is_listing:
+        return OwnColumns()
+    labels = {position for role in LABEL_ROLES for position in roles.positions.get(role, ())}
+    unread_ids = () if "id" in roles.columns else roles.positions.get("id", ())
+    columns = []
+    for position in sorted({*roles.unused, *labels, *unread_ids}):
+        name, cells = table.header[position].strip() if table.header_row != 0 else "", table.column(position)
+        if name or any(cells):
+            columns.append(OwnColumn(name or f"column {position + 1}", pd.Series(cells, dtype=str), position in labels))
+    return OwnColumns.of(columns)
 
 
 def _origins(table: Table, roles: Roles, content: Content, labels: bool) -> dict[str, str]:

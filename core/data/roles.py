@@ -68,13 +68,15 @@ class Roles:
     Attributes:
         votes: For each of MVSA's annotators, the position of a `text,image` column, or of its two halves.
         keys: The columns whose cells may be the names of a post's files, the likeliest first.
-        unused: The headers of the other columns.
+        positions: Where each role's columns are.
+        unused: The positions of the other columns.
     """
 
     columns: dict[str, Column] = field(default_factory=dict)
     votes: list[tuple[int, ...]] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)
+    positions: dict[str, Sequence[int]] = field(default_factory=dict)
+    unused: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -145,6 +147,7 @@ class _Chooser:
         names = [column_name(self.table, position) for position in positions]
         cells = _joined(columns) if join else _first_filled(columns)
         self.roles.columns[role] = Column((" + " if join else " or ").join(names), cells, is_guess)
+        self.roles.positions[role] = positions
         self.taken.update(positions)
 
     def unclear(self, problem: str, role: str, position: int | None) -> ColumnsUnclear:
@@ -384,7 +387,7 @@ class _Chooser:
             for role in ROLES
             if role in self.roles.columns and (with_labels or role not in LABEL_ROLES)
         }
-        self.roles.unused = [column_name(self.table, position) for position in self.free()]
+        self.roles.unused = self.free()
         return self.roles
 
 

@@ -36,7 +36,7 @@ def test_columns_are_chosen_by_name_and_content(read, columns):
 def test_one_line_says_which_column_got_which_role(tmp_path, dubio):
     (path := tmp_path / "a.csv").write_text(table(Tweet=TEXTS, airline_sentiment=MOODS, date=["May"] * 3))
     assert dubio("polarity", path).err == (
-        "Reading text from 'Tweet', label from 'airline_sentiment'. Not used: 'date'.\n"
+        "Reading text from 'Tweet', label from 'airline_sentiment'. Your own columns: 'date'.\n"
     )
 
 
