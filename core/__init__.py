@@ -7,6 +7,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .data.audit_files import draw_audit as draw_audit
+    from .data.audit_files import read_audit as read_audit
     from .data.columns import Layout as Layout
     from .data.posts import Picture as Picture
     from .data.posts import Post as Post
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from .errors import DubioError as DubioError
     from .inference.prediction import Prediction as Prediction
     from .inference.predictor import Predictor as Predictor
+    from .workspace.data_report import Report as Report
+    from .workspace.data_report import make_report as make_report
 
 _HOMES = {
     "DubioError": ".errors",
@@ -22,9 +26,25 @@ _HOMES = {
     "Post": ".data.posts",
     "Prediction": ".inference.prediction",
     "Predictor": ".inference.predictor",
+    "Report": ".workspace.data_report",
+    "draw_audit": ".data.audit_files",
+    "make_report": ".workspace.data_report",
+    "read_audit": ".data.audit_files",
     "read_posts": ".data.reading",
 }
-__all__ = ["DubioError", "Layout", "Picture", "Post", "Prediction", "Predictor", "read_posts"]
+__all__ = [
+    "DubioError",
+    "Layout",
+    "Picture",
+    "Post",
+    "Prediction",
+    "Predictor",
+    "Report",
+    "draw_audit",
+    "make_report",
+    "read_audit",
+    "read_posts",
+]
 
 
 def __getattr__(name: str) -> object:

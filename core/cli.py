@@ -164,6 +164,28 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _sample(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument("--size", type=_whole(1, 10**9), default=200, metavar="N", help="posts to draw (default: 200)")
+    parser.add_argument(
+        "--out", type=_path, required=True, metavar="FILE", help="the table to fill in, such as a .xlsx"
+    )
+    parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N")
+    _reading(parser)
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument("--by", metavar="COLUMN", help="group by one of your columns, by hashtag or by topic")
+    parser.add_argument("--audit", type=_path, metavar="FILE", help="a filled-in sample (default: the app's audit)")
+    parser.add_argument("--weight", metavar="COLUMN", help="count each post by this number, such as its likes")
+    parser.add_argument("--where", action="append", default=[], metavar="FILTER", help="as in brand=Acme or likes>=100")
+    parser.add_argument("--date", metavar="COLUMN", help="the dates of the trend (default: the first such column)")
+    parser.add_argument("--period", choices=["hour", "day", "week", "month", "quarter", "year"], help="of the trend")
+    parser.add_argument("--out", type=_path, metavar="FILE.html", help="save a report to read and print")
+    _reading(parser)
+
+
 def _cache(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clear", action="store_true", help="delete the cached features")
 
@@ -172,6 +194,8 @@ COMMANDS = {
     "app": ("open the app in a browser (the default)", [_app, _model, _splits]),
     "predict": ("answer one post, or a table of posts", [_predict, _model, _json]),
     "polarity": ("count where text and picture labels disagree", [_data, _json]),
+    "sample": ("draw posts at random, for you to label as an audit", [_sample]),
+    "report": ("give each label's share with its interval, by group and over time", [_report, _model, _json]),
     "train": ("train and calibrate a model", [_data, _new_model, _recipe, _splits, _resume]),
     "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
     "evaluate": ("score a model on labelled posts", [_data, _model, _splits, _evaluate, _recipe, _json]),

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ..data.audits import Audit
 from ..data.labelling import codes_of
 from ..evaluation.metrics import Floats
-from ..evaluation.ppi import Integers, Population, estimate_shares, tuned_power
+from ..evaluation.ppi import Integers, Population, estimate_shares, ratio, tuned_power
 from ..inference.prediction import EVIDENCE, PROBABILITIES
-from ..words import CONSISTENCIES, LABELS, MODALITIES, NONE
+from ..words import CONSISTENCIES, LABELS, MODALITIES, NONE, Modality
 
 SHARES = (*LABELS, "inconsistent", "opposite")
 FIGURES = ("predicted", "estimate", "low", "high")
@@ -49,33 +49,44 @@ class Shares:
 
 @dataclass(frozen=True, eq=False)
 class _Question:
-    """What the model says to one question, such as "which label?". `predicted` is NONE where it does not apply."""
+    """What the model and the audit say to one question, such as "which label?". Each array has a row for each post.
+
+    `predicted` is NONE where the question does not apply, and `truth` where the audit gives no answer.
+    """
 
     classes: tuple[str, ...]
-    audit_column: str
     predicted: Integers
     probabilities: Floats
+    truth: Integers
+    is_audited: NDArray[np.bool_]
 
 
-def _modality_probabilities(predictions: pd.DataFrame, modality: str) -> Floats:
+def _modality_probabilities(predictions: pd.DataFrame, modality: Modality) -> Floats:
     """The calibrated 1 - risk for the modality's label. The other two labels divide the risk by their evidence."""
     is_label = codes_of(predictions[f"{modality}_label"])[:, None] == np.arange(len(LABELS))
-    others = np.where(is_label, 0, predictions[EVIDENCE[modality]].to_numpy() + 1)  # type: ignore[index]
+    others = np.where(is_label, 0, predictions[EVIDENCE[modality]].to_numpy() + 1)
     risk = predictions[[f"{modality}_risk"]].to_numpy()
     return np.where(is_label, 1 - risk, risk * others / others.sum(1, keepdims=True))
 
 
-def _questions(predictions: pd.DataFrame) -> tuple[_Question, _Question]:
+def _consistency_probabilities(predictions: pd.DataFrame) -> Floats:
+    """As if the two heads erred independently. The audit corrects for that, as for any other fault."""
+    of_text, of_image = (_modality_probabilities(predictions, modality) for modality in MODALITIES)
+    probabilities = np.zeros((len(predictions), len(CONSISTENCIES)))
+    for text, image in np.ndindex(len(LABELS), len(LABELS)):
+        probabilities[:, abs(text - image)] += of_text[:, text] * of_image[:, image]
+    return probabilities
+
+
+def _questions(predictions: pd.DataFrame, audit: Audit) -> tuple[_Question, _Question]:
+    """An audited post without a post label proved to be opposite. One without a consistency was not asked for it."""
+    rows = _audit_rows(predictions.index, audit)
+    label, consistency = (np.append(codes_of(audit.labels[name]), NONE)[rows] for name in ("label", "consistency"))
     text, image = (codes_of(predictions[f"{modality}_label"]) for modality in MODALITIES)
-    has_both = (text != NONE) & (image != NONE)
-    pairs = np.zeros((len(predictions), len(CONSISTENCIES)))
-    if has_both.any():
-        of_text, of_image = (_modality_probabilities(predictions, modality) for modality in MODALITIES)
-        for text_code, image_code in np.ndindex(len(LABELS), len(LABELS)):
-            pairs[:, abs(text_code - image_code)] += of_text[:, text_code] * of_image[:, image_code]
+    predicted = np.where((text != NONE) & (image != NONE), abs(text - image), NONE)
     return (
-        _Question(LABELS, "label", codes_of(predictions["label"]), predictions[PROBABILITIES].to_numpy()),
-        _Question(CONSISTENCIES, "consistency", np.where(has_both, abs(text - image), NONE), pairs),
+        _Question(LABELS, codes_of(predictions["label"]), predictions[PROBABILITIES].to_numpy(), label, rows != NONE),
+        _Question(CONSISTENCIES, predicted, _consistency_probabilities(predictions), consistency, consistency != NONE),
     )
 
 
@@ -93,15 +104,57 @@ def has_learned_audit(predictions: pd.DataFrame, audit: Audit) -> bool:
     return surprise(predictions["seen"].to_numpy(dtype=bool), audited[audited >= 0]) > SURPRISE
 
 
-def _memberships(keys: pd.Index, groups: "pd.Series | None") -> tuple[Integers, Integers, pd.Index]:
-    """For each pair of a post and its group: the post's position, and the group's code. Then the groups' names."""
-    if groups is None:
-        return np.arange(len(keys)), np.zeros(len(keys), dtype=np.intp), pd.Index([ALL])
-    groups = groups.astype("category")
-    posts = np.arange(len(keys)) if groups.index.equals(keys) else keys.get_indexer(groups.index)
-    codes = groups.cat.codes.to_numpy().astype(np.intp)
-    is_member = (posts >= 0) & (codes >= 0)
-    return posts[is_member], codes[is_member], groups.cat.categories
+@dataclass(frozen=True, eq=False)
+class _Members:
+    """For each pair of a post and its group, their positions in `weights` and in `names`."""
+
+    posts: Integers
+    groups: Integers
+    weights: Floats
+    names: pd.Index
+
+    @classmethod
+    def of(cls, keys: pd.Index, groups: "pd.Series | None", weights: "pd.Series | None") -> "_Members":
+        weighed = np.ones(len(keys)) if weights is None else weights.reindex(keys).fillna(0).to_numpy(dtype=float)
+        if groups is None:
+            return cls(np.arange(len(keys)), np.zeros(len(keys), dtype=np.intp), weighed, pd.Index([ALL]))
+        groups = groups.astype("category")
+        posts = np.arange(len(keys)) if groups.index.equals(keys) else keys.get_indexer(groups.index)
+        codes = groups.cat.codes.to_numpy().astype(np.intp)
+        is_member = (posts >= 0) & (codes >= 0)
+        return cls(posts[is_member], codes[is_member], weighed, groups.cat.categories)
+
+
+def _audit_rows(keys: pd.Index, audit: Audit) -> Integers:
+    """Each post's row in the audit's labels, or NONE."""
+    rows, positions = np.full(len(keys), NONE), keys.get_indexer(audit.labels.index)
+    rows[positions[positions >= 0]] = np.flatnonzero(positions >= 0)
+    return rows
+
+
+def _answer(question: _Question, members: _Members, use_model: bool) -> dict[str, dict[str, NDArray[Any]]]:
+    """The columns of `Shares.table` for each of the question's classes, with an entry for every group."""
+    classes, count = np.arange(len(question.classes)), len(members.names)
+    applies = question.predicted != NONE
+    labelled = np.flatnonzero(applies & (question.truth != NONE) & use_model)
+    power = tuned_power(np.eye(len(classes))[question.truth[labelled]], question.probabilities[labelled])
+
+    kept = applies[members.posts]
+    posts, groups = members.posts[kept], members.groups[kept]
+    population = Population(question.probabilities[posts], members.weights[posts], groups, count)
+    audited = np.flatnonzero(question.is_audited[posts])
+    found = estimate_shares(population, audited, (question.truth[posts[audited], None] == classes).astype(float), power)
+
+    cells = np.bincount(groups * len(classes) + question.predicted[posts], population.weights, count * len(classes))
+    predicted = cells.reshape(count, len(classes)).astype(float)
+    predicted = ratio(predicted, predicted.sum(1, keepdims=True))
+    sizes = {"posts": np.bincount(groups, minlength=count), "audited": np.bincount(groups[audited], minlength=count)}
+    figures = dict(zip(FIGURES, (predicted, found.share, found.low, found.high), strict=True))
+    figures["effective_size"] = found.effective_size
+    return {
+        name: {figure: values[:, code] for figure, values in figures.items()} | sizes
+        for code, name in enumerate(question.classes)
+    }
 
 
 def shares_of(
@@ -119,51 +172,15 @@ def shares_of(
         weights: What each post counts for, by key. A post without a weight counts for nothing.
         use_model: Whether the estimates draw on the model, or on the audit's labels alone.
     """
-    keys = predictions.index
-    posts, codes, names = _memberships(keys, groups)
-    post_weights = np.ones(len(keys)) if weights is None else weights.reindex(keys).fillna(0).to_numpy(dtype=float)
-    audit_row = np.full(len(keys), NONE)
-    if audit is not None:
-        positions = keys.get_indexer(audit.labels.index)
-        audit_row[positions[positions >= 0]] = np.flatnonzero(positions >= 0)
-        use_model = use_model and not has_learned_audit(predictions, audit)
-
-    tables, counts = {}, {}
-    for question in _questions(predictions):
-        applies = question.predicted != NONE
-        truth, is_audited = np.full(len(keys), NONE), applies & (audit_row != NONE)
-        if audit is not None:
-            truth[is_audited] = codes_of(audit.labels[question.audit_column])[audit_row[is_audited]]
-        if question.audit_column == "consistency":  # a missing one was not asked for; a missing label is `opposite`
-            is_audited &= truth != NONE
-        classes = np.arange(len(question.classes))
-        labelled = np.flatnonzero(truth != NONE)
-        power = tuned_power(np.eye(len(classes))[truth[labelled]], question.probabilities[labelled]) if use_model else 0
-
-        rows, row_groups = posts[applies[posts]], codes[applies[posts]]
-        population = Population(question.probabilities[rows], post_weights[rows], row_groups, len(names))
-        audited = np.flatnonzero(is_audited[rows])
-        found = estimate_shares(population, audited, (truth[rows[audited], None] == classes).astype(float), power)
-        cells = np.bincount(row_groups * len(classes) + question.predicted[rows], population.weights, len(names) * 3)
-        predicted = cells.reshape(len(names), len(classes))
-        predicted = predicted / predicted.sum(1, keepdims=True).clip(1e-300)
-        group_posts = np.bincount(row_groups, minlength=len(names))
-        counts = counts or {"posts": group_posts, "audited": np.bincount(row_groups[audited], minlength=len(names))}
-        for code, name in enumerate(question.classes):
-            tables[name] = {
-                "predicted": predicted[:, code],
-                "estimate": found.share[:, code],
-                "low": found.low[:, code],
-                "high": found.high[:, code],
-                "posts": group_posts,
-                "audited": found.labelled,
-                "effective_size": found.effective_size[:, code],
-            }
-
-    kept = counts["posts"] > 0 if groups is not None else np.array([True])
-    columns = {
-        column: np.stack([tables[name][column][kept] for name in SHARES], axis=1).ravel()
-        for column in tables[SHARES[0]]
-    }
-    index = pd.MultiIndex.from_product([names[kept], SHARES], names=["group", "share"])
-    return Shares(pd.DataFrame(counts, index=names.rename("group"))[kept], pd.DataFrame(columns, index=index))
+    audit = audit or Audit.empty()
+    members = _Members.of(predictions.index, groups, weights)
+    use_model = use_model and not has_learned_audit(predictions, audit)
+    by_share: dict[str, dict[str, NDArray[Any]]] = {}
+    for question in _questions(predictions, audit):
+        by_share |= _answer(question, members, use_model)
+    first = by_share[SHARES[0]]
+    kept = (first["posts"] > 0) | (groups is None)
+    names = members.names[kept].rename("group")
+    counts = pd.DataFrame({column: first[column][kept] for column in ("posts", "audited")}, index=names)
+    columns = {column: np.stack([by_share[name][column][kept] for name in SHARES], axis=1).ravel() for column in first}
+    return Shares(counts, pd.DataFrame(columns, pd.MultiIndex.from_product([names, SHARES], names=["group", "share"])))

@@ -5,10 +5,14 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.columns import Layout
 from ..data.dataset import Dataset
+from ..data.files import Folder
+from ..data.opening import on_disk
 from ..data.reading import read_posts
 from ..errors import DubioError
 from ..progress import Progress, Stage
@@ -43,6 +47,13 @@ def read_data(options: Namespace, labels: bool = True, content: bool = True) -> 
     for note in dataset.notes:
         say(note)
     return dataset
+
+
+def input_files(options: Namespace, dataset: Dataset) -> Iterator[Path | None]:
+    """Every file that DATA is read from, which no output may replace."""
+    yield from (on_disk(options.data), options.pictures and on_disk(options.pictures), *dataset.table_paths)
+    if isinstance(dataset.files, Folder):
+        yield from map(dataset.files.locate, filter(None, chain(dataset.frame["image"], dataset.text_files)))
 
 
 def say_columns(dataset: Dataset) -> None:

@@ -10,10 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..data.dataset import Dataset, as_typed, posts_of
+from ..data.dataset import as_typed, posts_of
 from ..data.exports import require_excel_fit, writer_for
-from ..data.files import Folder
-from ..data.opening import on_disk
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..encoders.precision import detect_backend
@@ -26,7 +24,16 @@ from ..progress import PREDICTING, Progress, part_of
 from ..storage.atomic import writing
 from ..storage.outputs import require_not_input
 from ..words import SPOKEN
-from .common import SHOWN_FAILURES, printable, read_data, report_failures, say, say_columns, terminal_progress
+from .common import (
+    SHOWN_FAILURES,
+    input_files,
+    printable,
+    read_data,
+    report_failures,
+    say,
+    say_columns,
+    terminal_progress,
+)
 from .outputs import saves_file
 
 
@@ -78,7 +85,7 @@ def _many(options: Namespace) -> int:
         require_ray(options.ray)
     dataset = read_data(options, labels=False)
     dataset.require_content()
-    _protect_inputs(options, _inputs(options, dataset))
+    _protect_inputs(options, input_files(options, dataset))
     if options.out and options.out.suffix.lower() == ".xlsx":
         require_excel_fit(as_typed(dataset.frame)[["text"]])
     say_columns(dataset)
@@ -144,12 +151,6 @@ def _answer(model: str, pieces: Pieces, progress: Progress, asked: Asked) -> Ans
         posts = posts_of(pieces.content(number, rows), dataset.files)
         report = part_of(progress, PREDICTING, number * PIECE, len(posts), len(dataset), PREDICTING)
         yield number, predictor.table(posts, report)
-
-
-def _inputs(options: Namespace, dataset: Dataset) -> Iterator[Path | None]:
-    yield from (on_disk(options.data), options.pictures and on_disk(options.pictures), *dataset.table_paths)
-    if isinstance(dataset.files, Folder):
-        yield from map(dataset.files.locate, filter(None, chain(dataset.frame["image"], dataset.text_files)))
 
 
 def _protect_inputs(options: Namespace, inputs: Iterable[Path | None]) -> None:

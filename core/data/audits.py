@@ -34,6 +34,10 @@ class Audit:
         counts = labels["label"].notna() | labels["consistency"].notna()
         return cls(labels[counts], int((~counts).sum()))
 
+    @classmethod
+    def empty(cls) -> "Audit":
+        return cls(label_posts(np.zeros((0, 1, 3), dtype=np.int8)))
+
     def __len__(self) -> int:
         return len(self.labels)
 
