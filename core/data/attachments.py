@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -13,6 +13,7 @@ from .cells import PICTURE_ENDINGS, is_link
 from .files import Folder, Tree, folded, is_absolute, parts_of, spread
 
 TEXT_ENDINGS = (".txt",)
+LONG_ID = 10  # characters
 
 # Beside a table, only folders with these names are searched. The first kind holds nothing but the posts' files.
 _POST_FOLDERS = re.compile(r"data|tweets?_media", re.IGNORECASE)
@@ -48,13 +49,24 @@ class Area:
 
     def find(self, name: str) -> list[str]:
         """The files whose path ends in `name`, or does so but for its ending."""
-        return self._by_tail.get(folded(name), [])
+        found = self._by_tail.get(folded(name), [])
+        if len(found) < 2:
+            return found
+        top = min(map(posixpath.dirname, found), key=len)
+        if all(each.startswith(f"{top}/") for each in found) or not top:  # those further down are thumbnails or copies
+            return [each for each in found if posixpath.dirname(each) == top]
+        return found
 
-    def find_by_ids(self, ids: Sequence[str]) -> list[list[str]]:
-        """Each id's files: 7.jpg, or if no file is named so simply, 7-a.jpg and 7_1.jpg."""
-        stems = [re.sub(r"(?i)\.txt$", "", id.strip()) for id in ids]
+    def find_by_ids(self, ids: Sequence[str], is_given: bool) -> list[list[str]]:
+        """Each id's files: 7.jpg, or if no file is named so simply, 7-a.jpg and 7_1.jpg.
+
+        A short id starts many names by chance, so for one the second kind counts only in a folder that was given.
+        """
+        stems = [id.strip().lower().removesuffix(".txt") for id in ids]
         found = [self.find(stem) for stem in stems]
-        return found if any(found) else [self._by_prefix.get(folded(stem), []) for stem in stems]
+        if any(found):
+            return found
+        return [self._by_prefix.get(folded(stem), []) if is_given or len(stem) >= LONG_ID else [] for stem in stems]
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,7 @@ class Found:
     how: str = ""
     notes: list[str] = field(default_factory=list)
     errors: dict[int, str] = field(default_factory=dict)
+    ids: Sequence[str] = ()  # if the files were found by them
 
 
 def _settled(area: Area, matches: list[list[str]], fallbacks: Sequence[str], how: str = "") -> Found:
@@ -177,24 +190,26 @@ def by_id(
         if any(matches := [area.find(name) for name in saved]):
             return _settled(area, matches, [""] * len(matches), f"in {area.title}")
         for key, ids in keys.items():
-            matches = area.find_by_ids(ids)
+            matches = area.find_by_ids(ids, is_given=area.files is around.given)
             for row, name in enumerate(saved):  # X's archive saves a post's pictures as <id>-<name>
                 matches[row] = area.find(f"{ids[row]}-{name}") or matches[row]
             if any(matches):
-                return _settled(area, matches, [""] * len(matches), f"by {key} in {area.title}")
+                return replace(_settled(area, matches, [""] * len(matches), f"by {key} in {area.title}"), ids=ids)
     return None
 
 
-def expected_names(found: Found, ids: Sequence[str]) -> list[str]:
+def expected_names(found: Found) -> list[str]:
     """With the name that each missing file would have, so that its post fails by that name."""
     first = next(filter(None, found.names))
     folder, ending = posixpath.dirname(first), posixpath.splitext(first)[1]
-    return [name or posixpath.join(folder, id.strip() + ending) for name, id in zip(found.names, ids, strict=True)]
+    return [
+        name or posixpath.join(folder, id.strip() + ending) for name, id in zip(found.names, found.ids, strict=True)
+    ]
 
 
 def unused_pictures(keys: dict[str, list[str]], around: Surroundings) -> list[str]:
     """A note if pictures near the table are named after its ids. They may be another table's, so they are not used."""
-    found = by_id(keys, around, PICTURE_ENDINGS, widely=True)
+    found = None if around.container else by_id(keys, around, PICTURE_ENDINGS, widely=True)
     if found is None or not isinstance(around.beside, Folder):
         return []
     first = next(filter(None, found.names))

@@ -24,13 +24,13 @@ PICTURE_ENDINGS = (
 )
 SHEET_ERRORS = ("#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!", "#SPILL!", "#CALC!")
 GAPS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "<na>"))  # how programs write an empty cell
-NO_PICTURE = GAPS | {"none", "-", "[]", "0", "false"} | {error.casefold() for error in SHEET_ERRORS}
+NO_PICTURE = GAPS | {"none", "-", "[]", "false"} | {error.casefold() for error in SHEET_ERRORS}
 LABEL_WORDS = {word: label for label in LABELS for word in (label, label[:3])}
 PROSE_WORDS = 3
 
 _PICTURE = "|".join(re.escape(ending) for ending in PICTURE_ENDINGS)
 _LINK = re.compile(r"(?i)https?://")
-_NEXT_PICTURE = re.compile(rf"(?i)({_PICTURE})\s*[,;|]\s*|\s*[,;|\s]\s*(?=https?://)")
+_NEXT_PICTURE = re.compile(rf"(?i)({_PICTURE})\s*[,;|]\s*|(?<![,;|\s])[,;|\s]+(?=https?://)")
 
 
 class Kind(Enum):

@@ -100,7 +100,7 @@ class Layout:
 
 
 def _label_key(cell: str) -> str:
-    value = unicodedata.normalize("NFKC", cell).strip().casefold().replace("\u2212", "-")
+    value = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold().replace("\u2212", "-")
     return re.sub(r"^\+(?=\d)|(?<=\d)[.,]0+$", "", value).removesuffix(".")
 
 

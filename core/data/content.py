@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..errors import DubioError
-from ..limits import MB
+from ..limits import MB, TEXT_CHARACTERS
 from .attachments import (
     TEXT_ENDINGS,
     Found,
@@ -17,19 +17,22 @@ from .attachments import (
     unused_pictures,
 )
 from .cells import PICTURE_ENDINGS, SHEET_ERRORS, Kind, cell_kind, column_kind, is_link, pictures_in
+from .column_pool import column_name
 from .columns import Layout
 from .decoding import WESTERN, decode
 from .files import Embedded, Files, spread
 from .mending import mended
-from .roles import Column, Roles, column_name
+from .roles import Column, Roles
 from .tables import Table
 
+LONGEST_MENDED = 10 * TEXT_CHARACTERS  # a longer text would fail its post all the same
 _ONE_PLAIN_PATH = rf"(?i)[\w/.][\w/\\. -]*(?:{'|'.join(PICTURE_ENDINGS)})"
 
 
 @dataclass
 class Content:
-    """
+    """What a table's rows hold, apart from their ids and labels.
+
     Attributes:
         frame: `text`, `typed_text`, `image` and `error`, as in a data set.
         origins: Where the texts and the pictures came from, by role.
@@ -73,9 +76,7 @@ class _Gatherer:
         self.content.notes += found.notes
         for row, error in found.errors.items():
             self.content.frame.loc[row, "error"] = error
-        if self.is_labels_alone:
-            return expected_names(found, next(cells for key, cells in self.keys.items() if key in found.how))
-        return found.names
+        return expected_names(found) if self.is_labels_alone else found.names
 
     def pictures(self) -> None:
         column = self.roles.columns.get("image")
@@ -83,7 +84,7 @@ class _Gatherer:
         if column:
             self.content.origins["image"] = column.name
         if self.table.is_listing:
-            self.content.files = self.around.beside
+            names, notes = column.cells if column else [], []
         elif self.table.pictures and any(name in self.table.pictures for name in names):
             self.content.files = Embedded(self.table.pictures, self.content.files)
         elif any(name and not is_link(name) for name in names):
@@ -117,15 +118,21 @@ class _Gatherer:
             "Give the pictures' folder with --pictures, or use the texts alone with --column image=none."
         )
 
+    def _note_unused_pictures(self) -> None:
+        if notes := unused_pictures(self.keys, self.around):
+            self.content.notes += notes
+        elif self.roles.has_picture_ids:
+            self.note(f"No pictures were found for {next(iter(self.keys))}. Give their folder with --pictures.")
+
     def _pictures_by_id(self, links: list[str]) -> list[str]:
         found = by_id(self.keys, self.around, PICTURE_ENDINGS, self.is_labels_alone or any(links), links)
         if found is None:
             if any(links) and not self.roles.columns["image"].is_guess:
                 self._note_all_missing("The pictures are links, which dubio does not download")
-            elif not self.around.given and not self.around.container and not self.is_labels_alone:
-                self.content.notes += unused_pictures(self.keys, self.around)
+            elif not self.around.given and not self.is_labels_alone:
+                self._note_unused_pictures()
             return links
-        if found.how.startswith("by "):
+        if found.ids:
             self.content.origins.pop("image", None)
         self.content.files = found.files
         names = self.take("image", found)
@@ -139,8 +146,7 @@ class _Gatherer:
         """Only the first `count` are read from files and mended."""
         column = self.roles.columns.get("text")
         if column is None:
-            widely = self.is_labels_alone
-            if found := by_id(self.keys, self.around, TEXT_ENDINGS, widely):
+            if found := by_id(self.keys, self.around, TEXT_ENDINGS, widely=self.is_labels_alone):
                 self._read_texts(replace(found, names=self.take("text", found)), "gb18030", count)
         else:
             self.content.origins["text"] = column.name
@@ -192,7 +198,8 @@ class _Gatherer:
         frame = self.content.frame
         typed = frame["text"].iloc[:count]
         is_error = typed.isin(SHEET_ERRORS)
-        texts = mended(typed).mask(is_error, "")
+        is_short = typed.str.len() <= LONGEST_MENDED
+        texts = typed.mask(is_short, mended(typed.where(is_short, ""))).mask(is_error, "")
         changed = texts != typed
         if not changed.any():
             return

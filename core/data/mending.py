@@ -26,7 +26,7 @@ _TELLING_ESCAPE = r"<U\+[0-9A-F]{4,8}>|\\U0001|\\u(?i:d83[c-e]|2[067][0-9a-f]{2}
 _BLOCKS = ("p", "div", "li", "blockquote", "pre", "h1", "h2", "h3", "h4", "tr")
 _TAGS = "|".join((*_BLOCKS, "a", "span", "b", "i", "u", "em", "strong", "font", "code"))
 # An element that opens and closes, or a line break. "<3", "a < b" and "the <b> tag" are none of these.
-_HTML = rf"(?is)<(?:{_TAGS})(?:\s[^<>]*)?>.*</(?:{_TAGS})>|\S ?<br ?/?>\S|<br ?/>|<br>\s*<br>|[.!?] ?<br>|<a href="
+_HTML = rf"(?is)<(?:{_TAGS})(?:\s[^<>]*)?>.*</(?:{_TAGS})>|<br ?/?>|<a href="
 
 _MISREAD_AS = ("latin-1", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "mac_roman", "cp437")
 

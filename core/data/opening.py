@@ -7,10 +7,11 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import DubioError
-from ..limits import MB, TABLE_BYTES
+from ..limits import TABLE_BYTES
 from .archives import Archive
 from .cells import is_picture_name
 from .columns import Layout
@@ -27,7 +28,8 @@ MOST_TEXT_TABLES = 10  # more loose .txt files than this are posts
 
 @dataclass(frozen=True)
 class Opened:
-    """
+    """A table, and where it lies.
+
     Attributes:
         files: The files as seen from the table's folder.
         container: The folder or zip that the user named, all of which belongs to the data set.
@@ -42,8 +44,12 @@ class Opened:
 
 
 def on_disk(path: Path) -> Path:
-    """`path`, or the zip that it leads into, as archive.zip/test.csv does."""
-    return next((each for each in path.parents if _is_zip(each)), path)
+    """`path`, or the zip that it leads into, as archive.zip/test.csv does, or the folder of train-*.parquet."""
+    return next((each for each in path.parents if _is_zip(each)), path.parent if _is_pattern(path) else path)
+
+
+def _is_pattern(path: Path) -> bool:
+    return "*" in path.name and ending_of(path.name) in RECORD_READERS and not os.path.exists(path)
 
 
 def _is_zip(path: Path) -> bool:
@@ -70,6 +76,13 @@ def _located(path: Path, layout: Layout, confined: bool) -> tuple[Tree, list[lis
     outer = on_disk(path)
     if not os.path.exists(outer):
         raise DubioError(f"{path} does not exist.")
+    if _is_pattern(path):
+        tree = open_tree(outer, confined, layout.encoding)
+        pattern = path.relative_to(outer).as_posix()
+        names = tree.names(posixpath.dirname(pattern), depth=0)
+        if parts := in_order(name for name in names if fnmatchcase(posixpath.basename(name), path.name)):
+            return tree, [parts], _is_zip(outer)
+        raise DubioError(f"No file matches {path}.")
     if outer != path:
         archive, name = open_tree(outer, confined, layout.encoding), path.relative_to(outer).as_posix()
         if archive.stamp(name):
@@ -83,7 +96,7 @@ def _located(path: Path, layout: Layout, confined: bool) -> tuple[Tree, list[lis
 
 def table_names(path: Path, confined: bool) -> list[str]:
     """The tables that `path` is or holds."""
-    return [parts[0] for parts in _located(path, Layout(), confined)[1]]
+    return list(map(_name_of, _located(path, Layout(), confined)[1]))
 
 
 def sheets_of(path: Path, confined: bool) -> list[str]:
@@ -96,8 +109,8 @@ def open_table(path: Path, layout: Layout, confined: bool) -> Opened:
     tree, tables, is_container = _located(path, layout, confined)
     title = path.resolve().parent.name if path.name.casefold() == LABEL_FILE else path.resolve().name
     if len(tables) > 1:
-        listed = ", ".join(parts[0] for parts in tables[:5]) + (" and more" if tables[5:] else "")
-        example = shlex.quote(str(path / tables[0][0]))
+        listed = ", ".join(map(_name_of, tables[:5])) + (" and more" if tables[5:] else "")
+        example = shlex.quote(str(path / _name_of(tables[0])))
         raise DubioError(f"{title} holds several data sets: {listed}. Name one, as in {example}.")
     if not tables:
         return Opened(title, picture_table(title, tree.names(), layout), tree)
@@ -117,6 +130,13 @@ def _read(title: str, tree: Tree, names: Sequence[str], layout: Layout) -> Opene
     table = read_table(parts[0], name, layout, parts[1:])
     if len(names) > 1:
         table.notes.append(f"{name} and {len(names) - 1} more file(s) beside it are read as one table.")
+    elif re.search(r"\d+-of-\d+|^posts_\d+\.json", name):
+        others = [each for each in files.names(depth=0) if each != name and _series(each) == _series(name)]
+        if others:
+            table.notes.append(
+                f"{len(others)} more part(s) beside {name}, such as {others[0]}, are not read. "
+                f"For all of them, name {shlex.quote(_series(name))} in its place."
+            )
     paths = filter(None, map(tree.locate, names)) if isinstance(tree, Folder) else ()
     return Opened(title, table, files, paths=list(paths))
 
@@ -126,7 +146,12 @@ def _series(name: str) -> str:
     if ending_of(name) not in RECORD_READERS:
         return name
     folder, file = posixpath.split(name)
-    return f"{folder}/{'tweets' if _is_tweets(file) else re.sub(r'[0-9]+(-of-[0-9]+[-0-9a-f]*)?', '0', file)}"
+    return posixpath.join(folder, "tweets.js" if _is_tweets(file) else re.sub(r"\d+(-of-[-0-9a-f]+)?", "*", file))
+
+
+def _name_of(parts: Sequence[str]) -> str:
+    """What to type for all the parts of a table."""
+    return parts[0] if len(parts) == 1 or parts[0].endswith(".js") else _series(parts[0])
 
 
 def _is_tweets(file: str) -> bool:
@@ -173,8 +198,9 @@ def _tables_in(tree: Tree, layout: Layout) -> list[list[str]]:
 
 
 def _is_table(tree: Tree, name: str, layout: Layout) -> bool:
-    """Whether a .txt file has a header, and is more than one post's text or a README."""
+    """Whether a .txt file has a header or columns, and so is no post's text and no README."""
     try:
-        return bool(read_table(tree.read(name, 100 * MB), name, layout).header_row)
+        table = read_table(tree.read(name, TABLE_BYTES), name, layout)
     except DubioError:
         return False
+    return bool(table.header_row) or (len(table.header) > 1 and len(table.rows) > 1)

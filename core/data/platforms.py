@@ -42,7 +42,10 @@ PICTURES = (
     "embed.media.images.fullsize",
 )
 KNOWN_PATHS = [wrapper + path for wrapper in WRAPPERS for path in (*WHOLE_TEXTS, *OTHER_TEXTS, *PICTURES, "selftext")]
-TEXT_PATHS = [wrapper + path for wrapper in WRAPPERS for path in ("text", "content", "full_text", *OTHER_TEXTS)]
+# A record with any of these is a post.
+POST_PATHS = [
+    wrapper + path for wrapper in WRAPPERS for path in ("text", "content", "full_text", "media.uri", *OTHER_TEXTS)
+]
 
 REDDIT_COLUMNS = ("selftext", "subreddit")
 REDDIT_GAPS = ("[removed]", "[deleted]")

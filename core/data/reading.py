@@ -10,6 +10,7 @@ from ..errors import DubioError
 from ..words import NONE
 from . import mvsa
 from .attachments import Surroundings
+from .column_pool import column_name
 from .columns import LABEL_ROLES, ROLES, LabelsUnclear, Layout
 from .content import Content, gather_content
 from .dataset import Dataset
@@ -17,7 +18,7 @@ from .files import Tree, user_path
 from .labelling import Codes
 from .opening import Opened, open_table, open_tree
 from .own_columns import OwnColumn, OwnColumns
-from .roles import Column, Roles, choose_roles, column_name, no_content
+from .roles import Column, Roles, choose_roles, no_content
 from .tables import Table
 
 MOST_ANNOTATORS = 500
@@ -63,7 +64,7 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
         raise no_content(table, layout)
     ids, id_notes = _ids(table, roles.columns.get("id"))
     posts = content.frame.assign(id=ids)
-    votes = _codes(_label_cells(table, roles, labels), table, layout)
+    votes = _codes(_label_cells(table, roles, layout, labels), table, layout)
     annotators = tuple(str(number + 1) for number in range(votes.shape[1]))
     if id_notes:
         del roles.columns["id"]
@@ -77,7 +78,7 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
         Dataset.build(opened.title, posts, votes, annotators, content.files, notes),
         table_paths=opened.paths,
         text_files=content.text_files,
-        origins=_origins(table, roles, content, labels),
+        origins=_origins(table, roles, content, layout, labels),
         unused=[name for name in unused if not any(name in origin for origin in content.origins.values())],
         own=own,
     )
@@ -97,7 +98,7 @@ def _own_columns(table: Table, roles: Roles) -> OwnColumns:
     return OwnColumns.of(columns)
 
 
-def _origins(table: Table, roles: Roles, content: Content, labels: bool) -> dict[str, str]:
+def _origins(table: Table, roles: Roles, content: Content, layout: Layout, labels: bool) -> dict[str, str]:
     origins = {role: column.name for role, column in roles.columns.items() if role not in ("text", "image")}
     origins |= content.origins
     if table.is_listing:
@@ -105,7 +106,7 @@ def _origins(table: Table, roles: Roles, content: Content, labels: bool) -> dict
         origins = {role: told.get(role, "the folder names") for role in origins}
     if roles.votes and labels:
         origins["text_label"] = origins["image_label"] = column_name(table, roles.votes[0][0])
-    return {role: origins[role] for role in ROLES if role in origins}
+    return {role: origins[role] for role in ROLES if role in origins and not layout.is_off(role)}
 
 
 def _ids(table: Table, column: Column | None) -> tuple[list[str], list[str]]:
@@ -132,11 +133,13 @@ def _first_rounded(ids: "pd.Series[str]") -> int | None:
     return int(rounded.argmax())
 
 
-def _label_cells(table: Table, roles: Roles, labels: bool) -> list[list[list[str]]]:
+def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> list[list[list[str]]]:
     """By annotator, then for the text, the image and the whole post, then by row."""
     blank = [""] * len(table.rows)
     if labels and roles.votes:
-        return [[*mvsa.split_votes(table, positions), blank] for positions in roles.votes]
+        pairs = [mvsa.split_votes(table, positions) for positions in roles.votes]
+        no_text, no_image = layout.is_off("text_label"), layout.is_off("image_label")
+        return [[blank if no_text else texts, blank if no_image else images, blank] for texts, images in pairs]
     return [[roles.columns[role].cells if role in roles.columns else blank for role in LABEL_ROLES]]
 
 

@@ -1,12 +1,11 @@
 """Which column is which: as the user says, else by name where the content agrees, else by content."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
-from ..words import NONE
-from .cells import GAPS, Kind, column_kind, is_link, is_picture_name, pictures_in, wordiness
+from .cells import GAPS, Kind, is_link, is_picture_name, pictures_in, wordiness
+from .column_pool import SAMPLE_ROWS, ColumnPool, column_name, header_words
 from .columns import (
     LABEL_ROLES,
     ROLES,
@@ -18,36 +17,17 @@ from .columns import (
     plain,
     role_named,
 )
-from .platforms import OTHER_TEXTS, PICTURES, REDDIT_COLUMNS, REDDIT_GAPS, WHOLE_TEXTS, WRAPPERS
+from .platforms import OTHER_TEXTS, PICTURES, REDDIT_COLUMNS, REDDIT_GAPS, WHOLE_TEXTS
 from .tables import Table
 from .tables.nested import dotted
 
-SAMPLE_ROWS, SAMPLE_CELLS = 2_000, 100
 MOST_LABEL_VALUES = 12
 
 # Words within a header.
-TEXT_WORDS = {
-    "text",
-    "tweet",
-    "caption",
-    "content",
-    "body",
-    "message",
-    "comment",
-    "review",
-    "sentence",
-    "ocr",
-    "string",
-}
+TEXT_WORDS = {"text", "tweet", "caption", "content", "body", "message", "comment", "review", "ocr", "string"}
 BETTER_TEXT_WORDS = {"corrected", "original", "raw", "full"}
 PICTURE_WORDS = {"image", "img", "photo", "picture", "pic", "media"}
-LABEL_WORDS = {"label", "sentiment", "polarity", "class", "category", "target", "tag", "rating", "folder"}
-# These mark what belongs to someone or something other than the post.
-FOREIGN_WORDS = {
-    *("user", "author", "account", "profile", "owner", "avatar", "banner", "icon", "emoji", "thumb", "thumbnail"),
-    *("quoted", "quote", "reply", "parent", "card", "preview", "place", "alt", "error"),
-    *("pred", "predicted", "prediction"),
-}
+LABEL_HEADER_WORDS = {"label", "sentiment", "polarity", "class", "category", "target", "tag", "rating", "folder"}
 NO_TEXT = (Kind.LABEL, Kind.NUMBER, Kind.FLAG, Kind.DATE, Kind.LINK, Kind.PICTURE, Kind.TEXT_FILE, Kind.OTHER_FILE)
 LIKELY_KINDS = {"text": Kind.PROSE, "image": Kind.PICTURE, "label": Kind.LABEL}
 NO_PICTURE = (Kind.LABEL, Kind.FLAG, Kind.TEXT_FILE, Kind.OTHER_FILE)
@@ -64,12 +44,14 @@ class Column:
 
 @dataclass
 class Roles:
-    """
+    """The column of each role that has one.
+
     Attributes:
         votes: For each of MVSA's annotators, the position of a `text,image` column, or of its two halves.
         keys: The columns whose cells may be the names of a post's files, the likeliest first.
         positions: Where each role's columns are.
         unused: The positions of the other columns.
+        has_picture_ids: Whether the first of those is called something like `image_id`.
     """
 
     columns: dict[str, Column] = field(default_factory=dict)
@@ -77,17 +59,8 @@ class Roles:
     keys: list[int] = field(default_factory=list)
     positions: dict[str, Sequence[int]] = field(default_factory=dict)
     unused: list[int] = field(default_factory=list)
+    has_picture_ids: bool = False
     notes: list[str] = field(default_factory=list)
-
-
-def column_name(table: Table, position: int) -> str:
-    name = table.header[position].strip()
-    return f"column {position + 1}" if table.header_row == 0 or not name else repr(name[:60])
-
-
-def _words(header: str) -> set[str]:
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", header)
-    return {word.lower() if word.endswith("ss") else word.lower().removesuffix("s") for word in words}
 
 
 def _first_filled(columns: Sequence[list[str]]) -> list[str]:
@@ -108,38 +81,13 @@ def _joined(columns: Sequence[list[str]]) -> list[str]:
     ]
 
 
-class _Chooser:
+class _Chooser(ColumnPool):
     def __init__(self, table: Table, layout: Layout) -> None:
-        self.table, self.layout, self.roles = table, layout, Roles()
-        self.header = [name.strip() for name in table.header]
-        self.taken: set[int] = set()
-        self.sample: Callable[[int], list[str]] = cache(self._sample)
-        self.kind: Callable[[int], Kind] = cache(lambda position: column_kind(self.sample(position)))
-        self.wrapper = next(filter(self._wraps_post, WRAPPERS), "")
-
-    def _sample(self, position: int) -> list[str]:
-        cells = self.table.column(position, len(self.table.rows) // SAMPLE_ROWS or 1)
-        filled = [cell for cell in cells if cell.strip().casefold() not in GAPS]
-        return filled[:: len(filled) // SAMPLE_CELLS or 1]
-
-    def _wraps_post(self, wrapper: str) -> bool:
-        inside = [name.removeprefix(wrapper) for name in self.header if name.startswith(wrapper)]
-        return any(role_named(name) in ("text", "image") or name in (*OTHER_TEXTS, "selftext") for name in inside)
-
-    def free(self) -> list[int]:
-        return [position for position in range(len(self.header)) if position not in self.taken]
-
-    def own(self) -> list[int]:
-        """The free columns that may be about the post itself."""
-        return [position for position in self.free() if not _words(self.header[position]) & FOREIGN_WORDS]
+        super().__init__(table, layout)
+        self.roles = Roles()
 
     def is_open(self, role: str) -> bool:
         return role not in self.roles.columns and role not in self.layout.columns
-
-    def at_paths(self, paths: Iterable[str]) -> list[int]:
-        """The free columns at known paths, in their order."""
-        by_name = {self.header[position].casefold(): position for position in reversed(self.free())}
-        return [by_name[self.wrapper + path] for path in paths if self.wrapper + path in by_name]
 
     def give(self, role: str, positions: Sequence[int], is_guess: bool = False, join: bool = False) -> None:
         """Of several columns, each post takes the first that it has filled, unless they are joined."""
@@ -149,26 +97,6 @@ class _Chooser:
         self.roles.columns[role] = Column((" + " if join else " or ").join(names), cells, is_guess)
         self.roles.positions[role] = positions
         self.taken.update(positions)
-
-    def unclear(self, problem: str, role: str, position: int | None) -> ColumnsUnclear:
-        example = f"--column {role}=NAME" if position is None else column_option(role, self.header, position)
-        return ColumnsUnclear(problem, self.header, f"Name one by its header or its position, as in {example}.")
-
-    def positions_named(self, name: str) -> list[int]:
-        """By header, else by position, else by a path that starts higher up or lower down than the table's."""
-        path = dotted(name)
-        tests: list[Callable[[int, str], bool]] = [
-            lambda _, header: header in (name.strip(), path),
-            lambda position, _: name.strip() == str(position + 1),
-            lambda _, header: plain(header) == plain(name) != "",
-            lambda _, header: header == self.wrapper + path,
-        ]
-        for test in tests:
-            if found := [position for position, header in enumerate(self.header) if test(position, header)]:
-                return found
-        is_nested = self.table.header_row is None
-        tails = [i for i, header in enumerate(self.header) if is_nested and path.endswith(f".{header}")]
-        return sorted(tails, key=lambda position: len(self.header[position]))[-1:]
 
     def give_named(self, role: str, name: str) -> None:
         is_joined = role == "text" and "+" in name and not self.positions_named(name)
@@ -186,12 +114,6 @@ class _Chooser:
         if role == "image":  # ids that name the pictures are still the ids
             self.taken -= {position for position in positions if role_named(self.header[position]) == "id"}
 
-    def holds_labels(self, position: int) -> bool:
-        codes = {self.layout.code(cell) for cell in set(self.sample(position))}
-        if None in codes or codes <= {NONE}:
-            return False
-        return all(self.layout.code(cell) is not None for cell in set(self.table.column(position)))
-
     def find_votes(self) -> None:
         """MVSA's label file, as it is or with each pair split into a `text` and an `image` column."""
         self.roles.votes = [(position,) for position in self.free() if holds_votes(self.header[position])]
@@ -206,28 +128,6 @@ class _Chooser:
         if len(halves[0]) == len(halves[1]) > 1:
             self.roles.votes += zip(*halves, strict=True)
         self.taken.update(position for positions in self.roles.votes for position in positions)
-
-    def with_name_of(self, role: str) -> list[int]:
-        """The free columns with one of the role's names. Those of the record come before those that it wraps."""
-        found = [position for position in self.free() if role_named(self.header[position]) == role]
-        if any(not self.header[i].startswith(self.wrapper) for i in found):
-            return found
-        if role in LABEL_ROLES and "annotator" in self.header:  # Label Studio's labels lie outside its data
-            return found
-        return [i for i in self.free() if i in found or role_named(self.header[i].removeprefix(self.wrapper)) == role]
-
-    def one_of(self, role: str, positions: list[int]) -> list[int]:
-        """At most one: the role's own name wins, and then a column that is filled."""
-        names = {position: plain(self.header[position].removeprefix(self.wrapper)) for position in positions}
-        exact_ids = [position for position in positions if names[position] == "idstr"]  # JavaScript rounds `id`
-        if exact_ids and "id" in names.values() and self.table.header_row is None:
-            return exact_ids[:1]
-        positions = [position for position in positions if names[position] == plain(role)] or positions
-        positions = [position for position in positions if self.kind(position) is not Kind.EMPTY] or positions[:1]
-        if len(positions) > 1:
-            first, second = (self.header[position] for position in positions[:2])
-            raise self.unclear(f"Both {first!r} and {second!r} could be the {role} column.", role, positions[0])
-        return positions
 
     def relabel(self) -> None:
         """A column called `text` or `image` that holds nothing but labels gives that modality's labels."""
@@ -260,6 +160,14 @@ class _Chooser:
         elif named:
             self.give("text", self.one_of("text", named))
 
+    def note_unused_text(self) -> None:
+        """Beside pictures, a column of a few words may be captions, or anything else."""
+        likely = [i for i in self.own() if self.kind(i) in (Kind.WORDS, Kind.PROSE)]
+        likely = [i for i in likely if self.words(i) & {"title", "description"} or wordiness(self.sample(i)) >= 2]
+        if likely and not self.roles.notes:
+            name, option = column_name(self.table, likely[0]), column_option("text", self.header, likely[0])
+            self.roles.notes.append(f"No text is used. If {name} holds the texts, say so, as in {option}.")
+
     def _is_whole_of(self, whole: int, cut: int) -> bool:
         """A flat table's `full_text` may be something else, such as the article that a post links to."""
         if not self.header[whole].isidentifier():
@@ -273,7 +181,7 @@ class _Chooser:
         if len(self.header) == 1 and self.table.header_row == 0:
             return [position for position in self.free() if self.kind(position) is not Kind.PICTURE]
         prose = [position for position in self.own() if self.kind(position) is Kind.PROSE]
-        words = {position: _words(self.header[position].rpartition(".")[2]) for position in self.own()}
+        words = {position: header_words(self.header[position].rpartition(".")[2]) for position in self.own()}
         named = [position for position in prose if words[position] & TEXT_WORDS]
         short = [
             i for i in words if self.kind(i) is Kind.WORDS and words[i] and words[i] <= TEXT_WORDS | BETTER_TEXT_WORDS
@@ -301,23 +209,20 @@ class _Chooser:
         if chosen := self.one_of("image", local or named):
             self.give("image", chosen, is_guess=not role_named(self.header[chosen[0]]))
             return
-        by_content = [position for position in self.own() if self.kind(position) is Kind.PICTURE]
-        by_name = [position for position in self.own() if _words(self.header[position]) & PICTURE_WORDS]
+        by_content = [i for i in self.own() if self.kind(i) is Kind.PICTURE and plain(self.header[i]) != "text"]
+        by_name = [position for position in self.own() if self.words(position) & PICTURE_WORDS]
         known = self.at_paths(PICTURES)
-        found = (
-            [position for position in by_content if position in by_name and position not in known][:1]
-            or known
-            or by_content[:1]
-            or [position for position in by_name if self.kind(position) is Kind.LINK][:1]
-        )
-        if found:
+        by_both = [position for position in by_content if position in by_name and position not in known]
+        mixed = [position for position in self.at_paths(["url"]) if any(map(is_picture_name, self.sample(position)))]
+        links = [position for position in by_name if self.kind(position) is Kind.LINK]
+        if found := by_both[:1] or known or by_content[:1]:
             self.give("image", found, is_guess=True)
-        elif mixed := [
-            position for position in self.at_paths(["url"]) if any(map(is_picture_name, self.sample(position)))
-        ]:
-            cells = [cell if is_picture_name(cell) else "" for cell in self.table.column(mixed[0])]  # as on Reddit
+        elif mixed:  # Reddit's `url` leads to a picture or to a page
+            cells = [cell if is_picture_name(cell) else "" for cell in self.table.column(mixed[0])]
             self.roles.columns["image"] = Column(column_name(self.table, mixed[0]), cells, is_guess=True)
             self.taken.update(mixed)
+        elif links:
+            self.give("image", links[:1], is_guess=True)
 
     def _may_name_pictures(self, position: int) -> bool:
         """A picture's file may have any ending or none, so only what is plainly something else is ruled out."""
@@ -330,12 +235,12 @@ class _Chooser:
     def guess_label(self) -> None:
         found = [position for position in self.own() if self.holds_labels(position)]
         for role, words in (("text_label", TEXT_WORDS), ("image_label", PICTURE_WORDS)):
-            own = [position for position in found if _words(self.header[position]) & words]
+            own = [position for position in found if self.words(position) & words]
             if len(own) == 1 and len(found) > 1 and self.is_open(role):
                 self.give(role, own, is_guess=True)
         if self.roles.columns.keys() & set(LABEL_ROLES):
             return
-        named = [position for position in self.own() if _words(self.header[position]) & LABEL_WORDS]
+        named = [position for position in self.own() if self.words(position) & LABEL_HEADER_WORDS]
         found = [position for position in found if position in named] or found
         if len(found) == 1:
             self.give("label", found, is_guess=True)
@@ -355,9 +260,10 @@ class _Chooser:
 
     def find_keys(self, ids: set[int]) -> None:
         files = [position for position in range(len(self.header)) if self.kind(position) is Kind.TEXT_FILE]
-        named = [position for position in self.own() if _words(self.header[position]) & {"id", "guid", "name", "file"}]
-        of_pictures = [position for position in named if _words(self.header[position]) & PICTURE_WORDS]
+        named = [position for position in self.own() if self.words(position) & {"id", "guid", "name", "file"}]
+        of_pictures = [position for position in named if self.words(position) & PICTURE_WORDS]
         first = [0] if self.table.header_row == 0 and 0 not in self.taken else []
+        self.roles.has_picture_ids = any(self.words(position) & {"id", "name"} for position in of_pictures)
         self.roles.keys = [*of_pictures, *files, *(ids or named or first)]
 
     def choose(self, with_labels: bool) -> Roles:
@@ -377,6 +283,8 @@ class _Chooser:
             self.find_picture()
         if self.is_open("text") and (not self.table.is_listing or "text" in self.header):
             self.find_text()
+            if "image" in self.roles.columns and "text" not in self.roles.columns:
+                self.note_unused_text()
         has_labels = self.roles.votes or self.roles.columns.keys() & set(LABEL_ROLES)
         if with_labels and not has_labels and self.is_open("label"):
             self.guess_label()
@@ -397,10 +305,10 @@ def choose_roles(table: Table, layout: Layout, with_labels: bool = True) -> Role
 
 def no_content(table: Table, layout: Layout) -> ColumnsUnclear:
     """The refusal of a table in which no role was found, with its wordiest column as the example."""
-    chooser = _Chooser(table, layout)
-    likely = [position for position in chooser.free() if chooser.kind(position) in (Kind.PROSE, Kind.WORDS)]
-    wordiest = max(likely, key=lambda position: wordiness(chooser.sample(position)), default=None)
-    example = "--column text=NAME" if wordiest is None else column_option("text", chooser.header, wordiest)
+    pool = ColumnPool(table, layout)
+    likely = [position for position in pool.free() if pool.kind(position) in (Kind.PROSE, Kind.WORDS)]
+    wordiest = max(likely, key=lambda position: wordiness(pool.sample(position)), default=None)
+    example = "--column text=NAME" if wordiest is None else column_option("text", pool.header, wordiest)
     advice = f"Name one by its header or its position, as in {example}."
     if table.header_row and layout.header_row is None and not any(map(role_named, table.header)):
         advice = f"If row {table.header_row} is a post, give --header-row 0. If not, name a column, as in {example}."

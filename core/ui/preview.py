@@ -106,11 +106,12 @@ def _show_rows(table: Table) -> None:
     st.dataframe(pd.DataFrame(cells, index=pd.Index(table.numbers[:SHOWN_POSTS], name="Row")))
 
 
-def _show_posts(dataset: Dataset) -> None:
-    st.caption(plain(dataset.describe_columns()))
+def _show_posts(dataset: Dataset, form: str) -> None:
+    st.caption(plain(re.sub(r"'([^'`]+)'", r"`\1`", dataset.describe_columns())))
     keys = dataset.frame.index[:SHOWN_POSTS]
-    for column, key, post in zip(st.columns(SHOWN_POSTS), keys, dataset.posts(keys), strict=False):
-        with column.container(border=True, height="stretch", gap="xsmall", key=f"card preview {key}"):
+    columns = st.columns(SHOWN_POSTS)
+    for place, (key, post) in enumerate(zip(keys, dataset.posts(keys), strict=True)):
+        with columns[place].container(border=True, height="stretch", gap="xsmall", key=f"card {form} {place}"):
             try:
                 if post.image:
                     show_picture(post.image, width="stretch")
@@ -149,5 +150,5 @@ def review(source: Source, key: str) -> Source | None:
         st.warning(plain(f"{problem.problem} Say above which column is which."))
         _show_rows(opened.table)
         return None
-    _show_posts(dataset)
+    _show_posts(dataset, key)
     return answered

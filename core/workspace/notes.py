@@ -74,8 +74,10 @@ def _is_part_of(noted: dict[str, str], now: dict[str, str]) -> bool:
     """Whether a post has only gained something since the note: its picture, its text, a title or its cut-off end."""
     if not noted["text"]:
         return bool(noted["picture"]) and noted["picture"] == now["picture"]
-    cut = re.fullmatch(r"(?s)(?:RT @\w+: )?(.{20,}?)(?:\u2026|\.\.\.)(?: http\S+)?", noted["text"])
-    has_text = f"\n{now['text']}".endswith(f"\n{noted['text']}") or bool(cut and cut[1] in now["text"])
+    text = re.sub(r"^RT @\w+: ", "", noted["text"])
+    cut = re.fullmatch(r"(?s)(.{20,}?)(?:\u2026|\.\.\.)(?: http\S+)?", text)
+    is_end = now["text"] in (noted["text"], text) or now["text"].endswith(f"\n{text}")
+    has_text = is_end or bool(cut and cut[1] in now["text"])
     return has_text and noted["picture"] in ("", now["picture"])
 
 

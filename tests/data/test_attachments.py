@@ -102,3 +102,14 @@ def test_one_table_of_several_in_a_zip(tmp_path):
     assert (column(dataset, "text"), shown(dataset)) == (["b"], ["set/images/1.jpg"])
     with pytest.raises(DubioError, match=r"dev\.csv is not in all\.zip"):
         read_posts(path / "dev.csv")
+
+
+def test_ids_find_neither_thumbnails_nor_names_that_start_alike_by_chance(read):
+    assert shown(read(POSTS, among=pictures("data/7-intro.png"))) == [None] * 3
+    files = pictures("data/7.jpg", "data/small/7.jpg", "data/8.jpg")
+    assert shown(read(POSTS, among=files)) == ["data/7.jpg", "data/8.jpg", None]
+
+
+def test_a_list_of_labels_among_pictures(held):
+    dataset = read_posts(held(pictures("a.jpg", "b.jpg") | {"labels.txt": "b.jpg\tpositive\na.jpg\tnegative\n"}))
+    assert (shown(dataset), column(dataset, "label")) == (["b.jpg", "a.jpg"], MOODS[:2])

@@ -22,6 +22,8 @@ def lines(*columns, separator=","):
         ["Nice shot, photo", "It cost 1,000 pounds", "Who knew; not me | really"],
         ["Good morning", "Good night", "message", "Good day"],
         ["One post, alone"],
+        ["photo", "What a day"],
+        ["What a day", "text", "Never again"],
     ],
 )
 def test_a_text_file_has_one_post_a_line(read, texts):
@@ -33,6 +35,7 @@ def test_a_text_file_has_one_post_a_line(read, texts):
     [
         ("one.csv", lines(QUOTED)),
         ("unquoted.csv", lines(TEXTS)),
+        ("titled.csv", "# Exported in May\n" + lines("123", QUOTED)),
         ("labels.csv", lines(QUOTED, MOODS)),
         ("labels.txt", lines(TEXTS, "102", separator="\t")),
         ("semicolon.txt", lines(TEXTS, MOODS, separator=";")),
@@ -102,3 +105,8 @@ def test_the_advice_for_numbers_without_a_header_works_as_typed(tmp_path, dubio)
     options = shlex.split(advice.partition(" as in ")[2].removesuffix("."))
     assert options == ["--column", "label=1", "--labels", "-1=negative,0=neutral,1=positive"]
     assert dubio("polarity", path, *options, "--json").json["labels"] == dict.fromkeys(MOODS, 1)
+
+
+@pytest.mark.parametrize("top", ["text,0,1\n", "By,me,x\nOn,Monday,y\ntext,id,other\n"])
+def test_a_known_header_among_numbers_or_under_wide_titles(read, top):
+    assert column(read(f"{top}so good,5,6\nvery sad,7,8\n"), "text") == ["so good", "very sad"]

@@ -37,7 +37,7 @@ GARBLINGS = {
 }
 CLEAN = [
     "I <3 you, and 1 < 2 > 0",
-    "use the <b> tag or a <br> there <sarcasm>great</sarcasm>",
+    "use the <b> tag there <sarcasm>great</sarcasm>",
     "<script>alert(1)</script> <img src=x>",
     "Tom &amp; Jerry &lt;3",
     "b'day with the boys'",
@@ -104,6 +104,7 @@ def test_a_model_has_seen_a_post_in_either_form(garbled, known):
         (r_escaped(TYPED[0]), {"text": r_escaped(TYPED[0])}, True),
         ("We went to the little…", {"text": "We went to the little…", "full_text": "We went to the little " * 9}, True),
         ("Bring a pen.", {"title": "The meeting is in room four", "body": "Bring a pen."}, True),
+        ("RT @someone: So good", {"text": "RT @someone: So good", "retweeted_status": {"text": "So good"}}, True),
         ("a pen.", {"text": "Bring a pen."}, False),
     ],
 )

@@ -68,6 +68,9 @@ EXPORTS = {
         ),
     ],
     "unknown wrapping": {"result": {"hits": [{"_source": {"text": text, "lang": "en"}} for text in TEXTS]}},
+    "texts beside a count": {"count": 3, "texts": TEXTS},
+    "a result beside its meta": {"meta": {"count": 3}, "result": {"tweets": [{"text": text} for text in TEXTS]}},
+    "columns, one of them nested": {"text": TEXTS, "user": [USER] * 3},
     "a list of texts": TEXTS,
     "a pandas series": dict(enumerate(TEXTS)),
 }
@@ -213,3 +216,38 @@ def test_hugging_face_shards_with_their_pictures_and_label_names(tmp_path, read,
     assert column(read(shard(rows[:2]), "a.parquet", labels={"0": "neu"}), "label") == ["neutral", "negative"]
     other = read(shard([{**rows[0], "image": {"bytes": b"new", "path": path}}]), "a.parquet")
     assert other.digest != read(shard(rows[:1]), "a.parquet").digest
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"data": {"id": "1", "text": A}},
+        {"data": {"id": "1", "text": A}, "includes": {"users": [USER]}},
+        {"media": [{"uri": "1.jpg", "title": ""}, {"uri": "2.jpg", "title": ""}], "title": A},
+        {"id": 1, "data": {"text": A}, "annotations": [{"completed_by": 1, "result": []}]},
+        {"post": sky(1, A)},
+    ],
+)
+def test_a_file_of_one_post(read, document):
+    assert column(read(document, "a.json"), "text") == [A]
+
+
+def test_a_path_that_leads_nowhere_is_refused(read):
+    with pytest.raises(DubioError, match=r"no column named 'quoted\.text'"):
+        read([{"text": A}], "a.json", columns={"text": "quoted.text"})
+
+
+def test_the_shards_of_one_split_are_named_together(tmp_path):
+    names = [
+        "data/test-00000-of-00002.parquet",
+        "data/test-00001-of-00002.parquet",
+        "data/train-00000-of-00001.parquet",
+    ]
+    files = {name: shard([{"text": text, "meme": b"\x89PNG\xff"}]) for name, text in zip(names, TEXTS, strict=True)}
+    write_files(tmp_path, {"set.zip": zipped(files)})
+    for path in (write_files(tmp_path / "set", files), tmp_path / "set.zip"):
+        with pytest.raises(DubioError, match=r"as in '.*data/test-\*\.parquet'"):
+            read_posts(path)
+        dataset = read_posts(path / "data/test-*.parquet")
+        assert column(dataset, "text") == [A, B] and dataset.posts()[1].image.read() == b"\x89PNG\xff"
+        assert "1 more part(s)" in said(read_posts(path / names[0]))

@@ -62,6 +62,8 @@ def test_a_gap_is_no_picture(read, gap):
         ({"text": TEXTS, "image_url": ["https://example.org/a.jpg"] * 3}, "3 picture(s) are links"),
         ({"text": TEXTS, "images": ['["x.jpg", "y.jpg"]', "", ""]}, "1 post(s) have several pictures"),
         ({"image": ["x.jpg"] * 3, "text_a": TEXTS, "text_b": SHOUTED}, "No text is used"),
+        ({"image": ["x.jpg"] * 3, "title": ["Oh", "Ah", "😭"]}, "--column text=title"),
+        ({"text": TEXTS, "image_id": [7, 8, 9]}, "No pictures were found for 'image_id'"),
         ({"text": TEXTS, "overall_sentiment": ["very_positive"] * 3}, "--labels very_positive=positive"),
     ],
 )
@@ -103,3 +105,9 @@ def test_rounded_ids_give_way_to_row_numbers(read, ids, is_rounded):
     dataset = read(table(id=ids, text=TEXTS))
     assert column(dataset, "id") == (["1", "2", "3"] if is_rounded else ids)
     assert ("rounded by a spreadsheet" in said(dataset)) == is_rounded
+
+
+def test_the_roles_of_mvsa_can_be_switched_off_too(read):
+    files = pictures("data/1.jpg", "data/1.txt")
+    dataset = read("ID\ttext,image\n1\tpos,neg\n", "a.txt", files, columns={"image": "none", "image_label": "none"})
+    assert (shown(dataset), column(dataset, "text"), column(dataset, "label")) == ([None], ["data/1.txt"], ["positive"])

@@ -48,7 +48,7 @@ def test_the_preview_shows_posts_as_they_will_be_read(adding):
     adding.upload("p.zip", zipped({"a.png": as_bytes(texture(0))}), box=1)
     captions = " ".join(caption.value for caption in adding.app.caption)
     assert adding.texts == ["Loved it", "lost"] and len(adding.app.image) == 1
-    assert "text from 'text'" in captions and "positive" in captions and "is not in the zip" in captions
+    assert "text from `text`" in captions and "positive" in captions and "is not in the zip" in captions
 
 
 def test_the_sheet_the_header_row_and_a_role_can_be_corrected(adding):

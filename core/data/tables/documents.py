@@ -8,11 +8,11 @@ from typing import Any
 from ...errors import DubioError
 from ..columns import Layout, plain, role_named
 from ..decoding import decode_table
-from ..platforms import ENVELOPES, PAGE_KEYS, TEXT_PATHS, as_posts, with_includes
+from ..platforms import ENVELOPES, PAGE_KEYS, POST_PATHS, as_posts, with_includes
 from ..texts import whole
 from .grid import Table, cell_text
 from .headers import under_header
-from .nested import Record, records_table, values_at
+from .nested import Record, named_paths, records_table, values_at
 
 _BETWEEN_VALUES = re.compile(r"[\s;]*(?:window\.[\w.]+\s*=\s*)?")
 
@@ -37,10 +37,8 @@ def _is_records(value: Any) -> bool:
 def _is_post(record: Record, layout: Layout) -> bool:
     """Whether it has a text or a picture of its own."""
     named = layout.named()
-    for key, value in record.items():
-        if isinstance(value, str) and (role_named(key) in ("text", "image") or plain(key) in named):
-            return True
-    return any(any(values_at(record, path)) for path in layout.columns.values() if "." not in path)
+    texts = (key for key, value in record.items() if isinstance(value, str))
+    return any(role_named(key) in ("text", "image") or plain(key) in named for key in texts)
 
 
 def _page_items(page: Record, layout: Layout) -> list[Any] | None:
@@ -68,38 +66,25 @@ def _lists_of_records(value: Any, path: str = "", depth: int = 3) -> Iterator[tu
 
 def _has_posts(records: list[Record], layout: Layout) -> bool:
     return any(
-        _is_post(record, layout) or any(any(values_at(record, path)) for path in TEXT_PATHS)
+        _is_post(record, layout) or any(any(values_at(record, path)) for path in POST_PATHS)
         for record in records[:20]
         if isinstance(record, dict)
     )
 
 
 def _unwrapped(document: Record, name: str, layout: Layout) -> list[Any]:
-    """The records of a file that is one object: in any of pandas' orientations, or in a list somewhere inside."""
-    values = list(document.values())
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return [dict(zip(map(cell_text, document["columns"]), row, strict=False)) for row in document["data"]]
-    if values and all(isinstance(value, list) and not _is_records(value) for value in values):
-        if len(set(map(len, values))) > 1:
-            raise DubioError(f"The lists in {name} differ in length, so they are not the columns of one table.")
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if _is_post(document, layout) and not all(isinstance(value, dict) for value in values):
+    """The records of a file that is one object."""
+    if _is_post(document, layout):
         return [document]
+    if (records := _pandas_records(document, name, layout)) is not None:
+        return records
     if (items := _page_items(document, layout)) is not None:
         return items
-    if values and all(isinstance(value, dict) for value in values):
-        if _is_by_column(document, layout):
-            rows = dict.fromkeys(row for column in values for row in column)
-            return [{key: column.get(row) for key, column in document.items()} for row in rows]
-        if len(values) > 1 or _has_posts(values, layout):
-            return _keyed(document)
-    if values and all(key.isdecimal() and isinstance(value, str) for key, value in document.items()):
-        return _keyed({key: {"text": text} for key, text in document.items()})
     lists = dict(_lists_of_records(document))
-    named = [
-        path for path in lists if any(each.startswith((f"{path}.", f"{path}[")) for each in layout.columns.values())
-    ]
-    likely = named or [path for path, records in lists.items() if _has_posts(records, layout)] or list(lists)
+    named = [path for path in lists if any(each.startswith(f"{path}.") for each in named_paths(layout))]
+    likely = named or [path for path, records in lists.items() if _has_posts(records, layout)]
+    if not likely and not _has_posts([document], layout):
+        likely = list(lists)
     if len(likely) > 1:
         fields = [key for key in lists[likely[0]][0] if role_named(key) == "text"] or ["FIELD"]
         raise DubioError(
@@ -107,6 +92,30 @@ def _unwrapped(document: Record, name: str, layout: Layout) -> list[Any]:
             f"Name the text by its whole path, as in --column text={likely[0]}.{fields[0]}."
         )
     return lists[likely[0]] if likely else [document]
+
+
+def _pandas_records(document: Record, name: str, layout: Layout) -> list[Record] | None:
+    """The records of an object in one of the orientations that pandas writes, or None."""
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        rows = [row if isinstance(row, list) else [row] for row in document["data"]]
+        return [dict(zip(map(cell_text, document["columns"]), row, strict=False)) for row in rows]
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    plain_lists = [key for key, value in lists.items() if not _is_records(value)]
+    if plain_lists and (len(plain_lists) == len(lists) or any(role_named(key) == "text" for key in plain_lists)):
+        if len(set(map(len, lists.values()))) > 1:
+            raise DubioError(f"The lists in {name} differ in length, so they are not the columns of one table.")
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    if values and all(isinstance(value, dict) for value in values) and "includes" not in document:
+        if _is_by_column(document, layout):
+            keys = dict.fromkeys(row for column in values for row in column)
+            return [{header: column.get(row) for header, column in document.items()} for row in keys]
+        are_alike = len(values) > 1 and all(value.keys() & values[0].keys() for value in values)
+        if are_alike or all(_is_post(value, layout) for value in values):
+            return _keyed(document)
+    if values and all(key.isdecimal() and isinstance(value, str) for key, value in document.items()):
+        return _keyed({key: {"text": text} for key, text in document.items()})
+    return None
 
 
 def _is_by_column(document: Record, layout: Layout) -> bool:
@@ -137,8 +146,7 @@ def _flattened(values: list[Any], layout: Layout) -> Iterator[Any]:
             yield value
 
 
-def _items_in(data: bytes, name: str, layout: Layout) -> list[Any]:
-    values = _json_values(decode_table(data, name, layout.encoding)[0], name)
+def _items_in(values: list[Any], name: str, layout: Layout) -> list[Any]:
     if len(values) == 1 and isinstance(values[0], dict):
         return _unwrapped(values[0], name, layout)
     return list(_flattened(values[0] if len(values) == 1 and isinstance(values[0], list) else values, layout))
@@ -147,7 +155,9 @@ def _items_in(data: bytes, name: str, layout: Layout) -> list[Any]:
 def read_json(parts: Sequence[bytes], name: str, layout: Layout) -> Table:
     """`parts` are the files of one table."""
     try:
-        items = [item for data in parts for item in _items_in(data, name, layout)]
+        files = [_json_values(decode_table(data, name, layout.encoding)[0], name) for data in parts]
+        from_top = [path for path in named_paths(layout) if "." in path and any(values_at(files, path))]
+        items = [item for values in files for item in _items_in(values, name, layout)]
         if items and all(isinstance(item, list) for item in items):
             rows = ([whole(cell_text(value)) for value in item] for item in items)
             return under_header(enumerate(rows, 1), name, layout)
@@ -156,6 +166,6 @@ def read_json(parts: Sequence[bytes], name: str, layout: Layout) -> Table:
             if not isinstance(record, dict):
                 raise DubioError(f"Record {number} of {name} is neither a text nor an object with named fields.")
         posts, notes = as_posts(records)
-        return records_table(name, posts, layout, notes)
+        return records_table(name, posts, layout, notes, from_top)
     except RecursionError as error:
         raise DubioError(f"{name} is nested too deeply to be a table.") from error

@@ -43,7 +43,9 @@ def _heads_content(cells: Sequence[str], below: list[Row], is_first: bool) -> bo
         if role == "text" and (is_first or cell not in column):
             others = (cells_at(below, other) for other in range(len(cells)))
             most = max(wordiness(other) for other in others if column_kind(other) is not Kind.DATE or other == column)
-            if column_kind(column) is Kind.PROSE or (wordiness(column) >= most and not _has_values(cells)):
+            if column_kind(column) is Kind.PROSE or (
+                wordiness(column) >= most and (most > 1 or not _has_values(cells))
+            ):
                 return True
     return False
 
@@ -64,11 +66,12 @@ def known_header(top: list[Row], layout: Layout) -> int | None:
             return index
         above = [row for row in top[:index] if width(row[1]) >= width(cells)]
         among_posts = len(above) > 1 and above[-1][0] == number - 1
-        if among_posts and not 1 < known == width(cells):
+        if among_posts and known == 1:
             continue
         if _heads_content(cells, top[index + 1 :], is_first=not above):
             return index
-        if known > 1 and not _has_values(cells) and not (above and _has_prose(cells) and known < 3):
+        may_be_post = _has_values(cells) or (among_posts and known < width(cells)) or (above and _has_prose(cells))
+        if known > 1 and not may_be_post:
             return index
     first = next((index for index, (_, cells) in enumerate(top) if width(cells) >= full), 0)
     for index in range(first, -1, -1) if top else ():
@@ -100,27 +103,38 @@ def _first_row(top: list[Row]) -> int:
     return next(index for index, (_, cells) in enumerate(top) if width(cells) >= min(2, usual))
 
 
+def _is_a_line_of_text(top: list[Row], index: int, layout: Layout) -> bool:
+    """In a list of texts, a post may be the one word "message" or "photo"."""
+    number, (cell,) = top[index]
+    if plain(cell) in layout.named():
+        return False
+    follows_a_line = index > 0 and top[index - 1][0] == number - 1
+    return follows_a_line or (role_named(cell) != "text" and column_kind(cells_at(top[index + 1 :], 0)) not in VALUES)
+
+
 def _find_header(top: list[Row], layout: Layout, bare_lines: bool) -> tuple[int, bool]:
     """The index of the table's first row, and whether that is a header."""
     if layout.header_row is not None:
         return 0, layout.header_row > 0
-    if (index := known_header(top, layout)) is not None:
+    index = known_header(top, layout)
+    if index is not None and not (bare_lines and _is_a_line_of_text(top, index, layout)):
         return index, True
     start = _first_row(top)
     is_post = bare_lines or _is_post(top[start][1], top[start + 1 :])
     if is_post is None:  # whoever counts columns has seen no names, and a header read as a post loses nothing
         is_post = any(name.isdecimal() for name in layout.columns.values())
-    if is_post and start and _has_prose(top[0][1]) and top[start][0] == top[0][0] + start:
+    if is_post and top[start][0] == top[0][0] + start and column_kind(cells_at(top[start:], 0)) is Kind.PROSE:
         start = 0  # posts that lack their other cells
     return start, not is_post
 
 
 def _lacks_a_cell(header: Sequence[str], below: list[Row]) -> bool:
     """Whether every row is one cell longer than the header, and not because of a comma in its text."""
-    if len(below) < 2 or any(len(cells) != len(header) + 1 for _, cells in below):
+    rows = [cells for _, cells in below if width(cells) > 1]
+    if len(rows) < 2 or any(len(cells) != len(header) + 1 for cells in rows):
         return False
-    has_split_text = any(cell.startswith(" ") for _, cells in below for cell in cells)
-    return not has_split_text and any(cells[-1].strip() for _, cells in below)
+    split_texts = sum(any(cell.startswith(" ") for cell in cells[1:]) for cells in rows)
+    return 2 * split_texts < len(rows) and any(cells[-1].strip() for cells in rows)
 
 
 def _widened(header: Sequence[str], below: list[Row]) -> list[str]:

@@ -4,8 +4,8 @@ A path runs through a list to all of its items, one to a line, unless it picks o
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...limits import TABLE_COLUMNS
@@ -23,6 +23,10 @@ DEEPEST = 8
 def dotted(path: str) -> str:
     """`media[0].uri` and `items[].text` as `media.0.uri` and `items.text`."""
     return re.sub(r"\[(\d+)\]", r".\1", re.sub(r"\[\*?\]", "", path.strip()))
+
+
+def named_paths(layout: Layout) -> list[str]:
+    return [dotted(part) for column in layout.columns.values() for part in column.split("+")]
 
 
 def values_at(value: Any, path: str) -> Iterator[Any]:
@@ -57,8 +61,10 @@ def _paths(value: Any, path: str, depth: int = 0) -> Iterator[str]:
 class Records(Table):
     """A column is gathered only when it is asked for: a tweet has a hundred fields, of which three are read."""
 
+    shortened: Mapping[str, str] = field(default_factory=dict)  # a header's path within a record, where it differs
+
     def column(self, position: int, step: int = 1) -> list[str]:
-        path = self.header[position]
+        path = self.shortened.get(self.header[position], self.header[position])
         cells = []
         for record in self.rows[::step]:
             cell = record.get(path)
@@ -75,8 +81,14 @@ def _is_filled(record: Record) -> bool:
     return any(cell_text(value).strip() if not isinstance(value, dict | list) else value for value in record.values())
 
 
-def records_table(name: str, records: Sequence[Record], layout: Layout, notes: list[str]) -> Records:
-    """Every top field is a column. A nested one is if a sample has it, if it is known or if the user names it."""
+def records_table(
+    name: str, records: Sequence[Record], layout: Layout, notes: list[str], from_top: Sequence[str] = ()
+) -> Records:
+    """Every top field is a column. A nested one is if a sample has it, if it is known or if the user names it.
+
+    Args:
+        from_top: Those of the user's paths that start at the top of the file, which may lie above the records.
+    """
     numbers = [number for number, record in enumerate(records, 1) if _is_filled(record)]
     records = [records[number - 1] for number in numbers]
     keys = dict.fromkeys(key for record in records for key in record)
@@ -86,11 +98,15 @@ def records_table(name: str, records: Sequence[Record], layout: Layout, notes: l
     header = dict.fromkeys(sorted(header, key=lambda path: path.count("."))[:TABLE_COLUMNS])
     opened = {path.partition(".")[0] for path in header}
     header |= {key: None for key in keys if key not in opened}
-    named = [dotted(part) for column in layout.columns.values() for part in column.split("+")]
-    # A path may start above the records, at the top of the file.
-    tails = [path.split(".", start)[-1] for path in named for start in range(path.count(".") + 1)]
-    for path in (*KNOWN_PATHS, *tails):
+
+    def exists(path: str) -> bool:
         top = path.partition(".")[0]
-        if path not in header and top in keys and any(top in each and any(values_at(each, path)) for each in records):
-            header[path] = None
-    return Records(name, list(header), records, numbers, notes)
+        return top in keys and any(top in record and any(values_at(record, path)) for record in records)
+
+    header |= {path: None for path in (*KNOWN_PATHS, *named_paths(layout)) if path not in header and exists(path)}
+    shortened = {}
+    for path in (path for path in from_top if path not in header):
+        tails = (path.split(".", start)[-1] for start in range(1, path.count(".") + 1))
+        if tail := next(filter(exists, tails), None):
+            shortened[path] = tail
+    return Records(name, [*header, *shortened], records, numbers, notes, shortened=shortened)

@@ -35,6 +35,12 @@ def _named(number: Any, names: list[str], layout: Layout) -> Any:
     return names[number] if number >= 0 else None
 
 
+def _ending(data: bytes) -> str:
+    """So that a column of pictures without names can be told from other bytes."""
+    starts = {b"\xff\xd8\xff": ".jpg", b"\x89PNG": ".png", b"GIF8": ".gif"}
+    return ".webp" if data[8:12] == b"WEBP" else next((starts[each] for each in starts if data.startswith(each)), "")
+
+
 def _taken_out(value: Any, number: int, pictures: dict[str, bytes]) -> Any:
     """`value` with a name in place of each picture, whose bytes go to `pictures`."""
     if isinstance(value, list):
@@ -47,7 +53,7 @@ def _taken_out(value: Any, number: int, pictures: dict[str, bytes]) -> Any:
         return value
     if value["bytes"] is None:
         return value.get("path")
-    name = str(value.get("path") or f"picture {number}")
+    name = str(value.get("path") or f"picture-{number}{_ending(value['bytes'])}")
     if pictures.setdefault(name, value["bytes"]) != value["bytes"]:
         name = f"{len(pictures) + 1}/{name}"
         pictures[name] = value["bytes"]

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -82,7 +82,8 @@ def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
 
     if sheet.end is None:
         return
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows, 1):
         yield number, [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in cells]
 
 
