@@ -90,6 +90,12 @@ def cautions(predictions: pd.DataFrame, audit: Audit) -> list[str]:
         )
     if not len(audit):
         return found
+    has_both = predictions[["text_label", "image_label"]].reindex(audit.labels.index).notna().all(axis=1)
+    if 0 < (apart := audit.labels["consistency"][has_both].count()) < has_both.sum():
+        found.append(
+            f"Text and picture were labelled apart in only {apart:,} of {has_both.sum():,} audited posts. If that was "
+            "done where they differ, the inconsistent and opposite shares are too high."
+        )
     if has_learned_audit(predictions, audit):
         found.append(
             "The model has learned from the audit's posts, so the estimates rest on their labels alone, and the "

@@ -65,10 +65,13 @@ def group_table(shares: Shares, by: str, names: list[str]) -> pd.DataFrame:
 
 def accuracy_in_words(accuracy: Accuracy | None) -> str:
     if accuracy is None:
-        return "The model's accuracy on these posts is unchecked: no audited post is new to it."
+        return (
+            "The model's accuracy on these posts is unchecked. That takes audited posts that it has not learned from."
+        )
     return (
-        f"The model gave the audit's label to {accuracy.right:,} of {accuracy.posts:,} audited posts that it had not "
-        f"seen: {accuracy.share:.0%} (95% interval {interval_in_words(accuracy.low, accuracy.high)})."
+        f"The model's accuracy is {accuracy.share:.0%} (95% interval {interval_in_words(accuracy.low, accuracy.high)})."
+        f" It was right on {accuracy.right:,} of {accuracy.posts:,} audited posts that have a post label and that it "
+        "has not learned from."
     )
 
 

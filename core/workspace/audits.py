@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,34 @@ import pandas as pd
 from ..data.audits import Audit
 from ..data.columns import LABEL_ROLES
 from ..data.dataset import Dataset
-from ..errors import DamagedFile
-from ..words import LABELS, NONE
+from ..errors import DamagedFile, DubioError
+from ..words import LABEL_RULE, LABELS, NONE
 from . import records
 from .notes import Note, Notebook
+
+LEAST_STRETCH = 10  # audited posts in a row with both modalities' labels, which no other queue gives by chance
+
+
+def _without_stray_consistencies(labels: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """Modality labels count where the user gave them post after post, from the start or for a long stretch.
+
+    Single ones come from a queue such as the conflicts, and would make most posts look opposite.
+    """
+    posts = dataset.frame.loc[labels.index]
+    is_given = labels["consistency"].notna()[(posts["text"].str.strip() != "") & (posts["image"] != "")]
+    stretch = (~is_given).cumsum()
+    counts = (stretch == 0) | (is_given.groupby(stretch).transform("sum") >= LEAST_STRETCH)
+    return labels.assign(consistency=labels["consistency"].where(counts.reindex(labels.index, fill_value=False)))
+
+
+def _as_corrections(labels: Mapping[Any, Any]) -> dict[str, str | None]:
+    """With both modalities' labels, the post's own is replaced too, so that an earlier one cannot outrank the rule."""
+    given: dict[str, str | None] = {role: label for role, label in labels.items() if pd.notna(label)}
+    if given.keys() >= {"text_label", "image_label"}:
+        by_rule = LABEL_RULE[LABELS.index(labels["text_label"])][LABELS.index(labels["image_label"])]
+        if "label" not in given or LABELS.index(labels["label"]) == by_rule:
+            given["label"] = None
+    return given
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +93,23 @@ class AuditBook:
             others = [each for each in self._load()[1] if each != key]
             record["skipped"] = [*others, key] if skipped else others
 
+    def take(self, audit: Audit, order: pd.Index, notebook: Notebook) -> None:
+        """Save the labels of a filled-in file of this audit. Its empty rows above the last label were skipped."""
+        places, rows = order.get_indexer(audit.labels.index), len(audit) + audit.unlabelled
+        if not len(audit):
+            raise DubioError("The file has no label yet. Fill in negative, neutral or positive.")
+        if places.min() < 0 or places.max() >= max(self.size, rows):
+            raise DubioError(
+                "The file holds other posts than this audit, such as those of another seed. "
+                "Give it to `dubio report` as --audit."
+            )
+        given = audit.labels[list(LABEL_ROLES)].to_dict("index")
+        notebook.put_many([(str(key), _as_corrections(labels)) for key, labels in given.items()])
+        self.draw(rows)
+        passed_over = order[: places.max()].difference(audit.labels.index, sort=False)
+        with records.changing("audit", self.path) as record:
+            record["skipped"] = list(dict.fromkeys([*self._load()[1], *passed_over]))
+
     def state(self, order: pd.Index, notes: Mapping[str, Note]) -> AuditState:
         """`order` is `audit_order(dataset)`, which is worth keeping between calls on large data."""
         size, skipped = self._load()
@@ -80,5 +122,5 @@ class AuditBook:
         is_labelled, is_skipped = drawn.isin(labels.index), drawn.isin(skipped)
         is_waiting = ~is_labelled & ~is_skipped
         counted = drawn[is_labelled & (is_waiting.cumsum() == 0)]
-        audit = Audit(labels.loc[counted], len(drawn) - len(counted))
+        audit = Audit(_without_stray_consistencies(labels.loc[counted], self.dataset), len(drawn) - len(counted))
         return AuditState(drawn, drawn[is_waiting], drawn[is_skipped & ~is_labelled], audit)

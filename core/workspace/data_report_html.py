@@ -104,9 +104,9 @@ def _cards(report: Report, keys: list[str]) -> list[dict[str, Any]]:
 
 
 def _sharpest_conflicts(report: Report) -> list[str]:
-    """A text that was posted many times is shown once."""
-    texts = report.dataset.frame["text"].loc[report.conflicts]
-    return texts.drop_duplicates().index[:MOST_CONFLICTS].tolist()
+    """A text or a picture that was posted many times is shown once."""
+    posts = report.dataset.frame.loc[report.conflicts, ["text", "image"]]
+    return posts.drop_duplicates("text").drop_duplicates("image").index[:MOST_CONFLICTS].tolist()
 
 
 def render(report: Report) -> str:
