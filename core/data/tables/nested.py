@@ -46,6 +46,17 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
         yield value
 
 
+def _through_objects(value: Any, keys: list[str]) -> Any:
+    """What `keys` lead to, or the first list on the way. Most paths meet none, and are spared `values_at`."""
+    for place, key in enumerate(keys):
+        if type(value) is not dict:
+            return value if type(value) is list else None
+        if key not in value:
+            return value.get(".".join(keys[place:]))
+        value = value[key]
+    return value
+
+
 def _paths(value: Any, path: str, depth: int = 0) -> Iterator[str]:
     if isinstance(value, dict):
         for key, inner in value.items() if depth < DEEPEST else ():
@@ -59,18 +70,22 @@ def _paths(value: Any, path: str, depth: int = 0) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Records(Table):
-    """A column is gathered only when it is asked for: a tweet has a hundred fields, of which three are read."""
+    """Its rows are the records themselves, and a column is gathered when it is asked for."""
 
     shortened: Mapping[str, str] = field(default_factory=dict)  # a header's path within a record, where it differs
 
     def column(self, position: int, step: int = 1) -> list[str]:
         path = self.shortened.get(self.header[position], self.header[position])
-        cells = []
+        keys, cells = path.split("."), []
         for record in self.rows[::step]:
-            cell = record.get(path)
-            if not isinstance(cell, str):
-                cell = "\n".join(filter(None, map(cell_text, values_at(record, path))))
-            cells.append(cell if cell.isascii() else whole(cell))
+            value = record.get(path)
+            if value is None and len(keys) > 1:
+                value = _through_objects(record, keys)
+            if value is None:
+                value = ""
+            elif type(value) is not str:
+                value = "\n".join(filter(None, map(cell_text, values_at(record, path))))
+            cells.append(value if value.isascii() else whole(value))
         return cells
 
     def place(self, index: int) -> str:
