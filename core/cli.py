@@ -105,6 +105,16 @@ def _recipe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N")
 
 
+def _start(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="start", metavar="MODEL", help="improve this model, instead of training a new one"
+    )
+
+
+def _own_labels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--file-labels", action="store_true", help="leave out the labels that you gave in the app")
+
+
 def _resume(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--resume", action="store_true", help="go on from where stopped work was saved")
 
@@ -193,12 +203,15 @@ def _cache(parser: argparse.ArgumentParser) -> None:
 COMMANDS = {
     "app": ("open the app in a browser (the default)", [_app, _model, _splits]),
     "predict": ("answer one post, or a table of posts", [_predict, _model, _json]),
-    "polarity": ("count where text and picture labels disagree", [_data, _json]),
+    "polarity": ("count where text and picture labels disagree", [_data, _own_labels, _json]),
     "sample": ("draw posts at random, for you to label as an audit", [_sample]),
     "report": ("give each label's share with its interval, by group and over time", [_report, _model, _json]),
-    "train": ("train and calibrate a model", [_data, _new_model, _recipe, _splits, _resume]),
+    "train": (
+        "train and calibrate a model, or improve one",
+        [_data, _own_labels, _new_model, _start, _recipe, _splits, _resume],
+    ),
     "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
-    "evaluate": ("score a model on labelled posts", [_data, _model, _splits, _evaluate, _recipe, _json]),
+    "evaluate": ("score a model on labelled posts", [_data, _own_labels, _model, _splits, _evaluate, _recipe, _json]),
     "reproduce": ("write the paper's tables and figures, with every baseline", [_reproduce, _splits, _training]),
     "methods": ("list the methods", [_json]),
     "download": ("fetch and convert the encoders, for use offline", [_model]),

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from ..data.columns import Layout
 from ..data.dataset import Dataset
-from ..data.files import Folder
+from ..data.files import Folder, user_path
 from ..data.opening import on_disk
 from ..data.reading import read_posts
 from ..errors import DubioError
 from ..progress import Progress, Stage
+from ..storage.paths import data_home
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
+    from ..workspace.own_labels import OwnLabels
 
 SHOWN_FAILURES = 10
 
@@ -54,6 +56,22 @@ def input_files(options: Namespace, dataset: Dataset) -> Iterator[Path | None]:
     yield from (on_disk(options.data), options.pictures and on_disk(options.pictures), *dataset.table_paths)
     if isinstance(dataset.files, Folder):
         yield from map(dataset.files.locate, filter(None, chain(dataset.frame["image"], dataset.text_files)))
+
+
+def read_labelled(options: Namespace, content: bool = True) -> tuple[Dataset, "OwnLabels"]:
+    """DATA under the labels that the user gave it in the app, unless there is --file-labels, and those labels."""
+    from ..workspace.notes import has_notes
+    from ..workspace.own_labels import OwnLabels
+
+    dataset = read_data(options, content=content)
+    if options.file_labels or not has_notes(data_home(), dataset.name):
+        return dataset, OwnLabels()
+    if not content:  # a note finds its post by the text and the picture
+        dataset = read_posts(options.data, layout_of(options), pictures=options.pictures)
+    own = OwnLabels.saved_in(data_home(), dataset, str(user_path(options.data).resolve()))
+    if own.corrections:
+        say(f"Your labels from the app count, on {len(own.corrections):,} post(s). --file-labels leaves them out.")
+    return own.over(dataset), own
 
 
 def say_columns(dataset: Dataset) -> None:

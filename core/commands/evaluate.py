@@ -13,7 +13,7 @@ from ..inference.catalog import DEFAULT, read_card
 from ..storage.outputs import require_writable_folder
 from ..storage.paths import data_home
 from .common import (
-    read_data,
+    read_labelled,
     recipe_of,
     report_failures,
     report_unlabelled,
@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
     store = RunStore(data_home() / "runs")
     require_writable_folder(store.folder)
     noise = Noise(options.noise, options.epsilon, options.seed, options.wrap) if options.noise else None
-    dataset = with_split_texts(read_data(options), options.splits)
+    dataset = with_split_texts(read_labelled(options)[0], options.splits)
     dataset.require_content()
     if options.splits:
         dataset = dataset.where(read_splits(options.splits, dataset) == "test")

@@ -7,11 +7,11 @@ from ..analysis.polarity import Polarity
 from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..words import LABELS, NONE
-from .common import read_data, say_columns, selected
+from .common import read_labelled, say_columns, selected
 
 
 def run(options: Namespace) -> int:
-    dataset = selected(read_data(options, content=False), options)
+    dataset = selected(read_labelled(options, content=False)[0], options)
     if (dataset.votes == NONE).all():
         raise DubioError(
             f"{dataset.name} has no labels. It needs text_label and image_label columns. "

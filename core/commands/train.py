@@ -8,8 +8,9 @@ from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..methods.base.settings import Settings
 from ..training.checkpoints import Checkpoint
+from . import improve
 from .common import (
-    read_data,
+    read_labelled,
     recipe_of,
     report_failures,
     report_unlabelled,
@@ -24,8 +25,13 @@ from .outputs import saves_trained_model
 @saves_trained_model
 def run(options: Namespace) -> int:
     Settings().changed(dict(options.set))
-    whole = with_split_texts(read_data(options), options.splits)
+    if options.start:
+        improve.check_options(options)
+    whole, own = read_labelled(options)
+    whole = with_split_texts(whole, options.splits)
     whole.require_content()
+    if options.start:
+        return improve.run(options, whole, own.picked)
     whole.require_labels()
     parts = read_splits(options.splits, whole) if options.splits else None
     dataset, checkpoint = selected(whole, options), _checkpoint(options)

@@ -114,7 +114,8 @@ class Dataset:
         """The posts for which `mask` is true."""
         mask = np.asarray(mask, dtype=bool)
         own = self.own.take(np.flatnonzero(mask))
-        return replace(self, frame=self.frame[mask], votes=self.votes[mask], own=own, as_read=None)
+        as_read = None if self.as_read is None else self.as_read.where(mask)
+        return replace(self, frame=self.frame[mask], votes=self.votes[mask], own=own, as_read=as_read)
 
     def labelled(self) -> "Dataset":
         """The posts that the label rule keeps."""

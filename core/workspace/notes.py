@@ -253,13 +253,6 @@ class Notebook:
         return self._key_of(entry) is not None
 
 
-def saved_corrections(folder: Path, dataset: Dataset, place: str = "") -> dict[str, dict[str, str]]:
-    """The labels that were given on `dataset` in the workspace `folder`. Quick where it has no notes."""
-    if not has_notes(folder, dataset.name):
-        return {}
-    return Notebook.of(folder, dataset.name, dataset, place).corrections()
-
-
 def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
     """The posts with their corrections and notes.
 

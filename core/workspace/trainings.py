@@ -20,6 +20,7 @@ from ..storage.atomic import write_file, write_folder
 from ..storage.paths import data_home
 from ..storage.records import dump_record, read_record
 from ..training.checkpoints import Checkpoint, Curve
+from .own_labels import OwnLabels
 from .processes import start_module
 from .sources import Source
 
@@ -55,8 +56,10 @@ class Training:
         return {path.parent.name: cls(path.parent) for path in orders}
 
     @classmethod
-    def begin(cls, name: str, source: Source, recipe: dict[str, Any]) -> "Training":
-        """Start a new training. `recipe` holds the fields of a Recipe.
+    def begin(cls, name: str, source: Source, recipe: dict[str, Any], own: OwnLabels | None = None) -> "Training":
+        """Start a new training. `recipe` holds the fields of a Recipe, or under `start` a model to improve.
+
+        The user's `own` labels go into the order, so that a training resumes with those that it began with.
 
         If the same recipe is running on the same data already, as after a double click, that training is returned.
         """
@@ -64,7 +67,7 @@ class Training:
             raise DubioError(
                 "A name has up to 40 letters, digits, hyphens and underscores, and starts with neither mark."
             )
-        order = dump_record("training", {"source": asdict(source), "recipe": recipe})
+        order = dump_record("training", {"source": asdict(source), "recipe": recipe, "own": asdict(own or OwnLabels())})
         with _one_at_a_time():
             others = cls.all()
             for other in others.values():
@@ -175,6 +178,7 @@ class Training:
 
     def _train(self) -> str:
         """Train and save the model, and return a remark on any posts that were left out."""
+        from ..training.improvement import improve
         from ..training.recipe import Recipe
         from ..training.trainer import train
 
@@ -188,15 +192,19 @@ class Training:
                 self._report(stage=stage.label, done=done, total=total)
                 next_report = time.monotonic() + REPORT_SECONDS
 
-        source = Source.of(self.order["source"])
-        checkpoint = Checkpoint.beside(self.model)
-        dataset = source.read()
+        order, checkpoint = self.order, Checkpoint.beside(self.model)
+        source, recipe, own = Source.of(order["source"]), order["recipe"], OwnLabels(**order.get("own", {}))
+        dataset = own.over(source.read())
         parts = read_splits(Path(source.splits), dataset) if source.splits else None
-        model, failures = train(dataset, Recipe(**self.order["recipe"]), parts, progress, checkpoint)
+        if "start" in recipe:
+            taught = dataset if parts is None else dataset.where(parts != "test")
+            model, failures = improve(recipe["start"], taught, own.picked, progress=progress)
+        else:
+            model, failures = train(dataset, Recipe(**recipe), parts, progress, checkpoint)
         model.save(self.model)
         checkpoint.discard()
 
-        unlabelled = dataset.frame["label"].isna()
+        unlabelled = dataset.frame["label"].isna() & ("start" not in recipe)
         if parts is not None:
             unlabelled &= parts != ""
         remarks = []
