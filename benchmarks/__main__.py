@@ -9,7 +9,7 @@ import torch
 
 from core.encoders.registry import get_encoder
 
-from . import agreement, browsing, predicting, products, scaling, starting, training
+from . import agreement, browsing, predicting, products, reviewing, scaling, starting, training
 
 BENCHMARKS = {
     "products": products.run,
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "app": starting.app,
     "stream": scaling.run,
     "browser": browsing.run,
+    "review": reviewing.run,
     "million": browsing.million,
 }
 

@@ -5,9 +5,15 @@ import streamlit as st
 from core.ui.data import choose_data, with_posts
 from core.ui.session import choose_model
 from core.ui.shell import choose_view, section, start_page
-from core.ui.views import case, cases, notes
+from core.ui.views import case, cases, notes, review
 
-VIEWS = {"Gallery": cases.gallery, "One post": case.show, "Label errors": cases.label_errors, "Notes": notes.show}
+VIEWS = {
+    "Gallery": cases.gallery,
+    "One post": case.show,
+    "Review": review.show,
+    "Label errors": cases.label_errors,
+    "Notes": notes.show,
+}
 
 
 @section

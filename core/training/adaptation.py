@@ -105,7 +105,7 @@ def adapted(method: Method, labelled: Batch) -> Method:
             total += misfit.item()
         return total
 
-    optimiser.step(objective)  # type: ignore[no-untyped-call]
+    optimiser.step(objective)
     with torch.no_grad():
         for name, value in weights().items():
             method.get_parameter(name).copy_(value)

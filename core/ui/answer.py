@@ -20,9 +20,13 @@ def _rendition(digest: bytes, side: int, _picture: Picture) -> bytes:
     return picture_bytes(_picture.open(side), "JPEG")
 
 
+def rendition(picture: Picture, side: int) -> bytes:
+    """A JPEG from the model's own decoder, so that the viewer and the model see the same."""
+    return _rendition(picture.digest(), side, picture)
+
+
 def show_picture(picture: Picture, side: int = 400, **options: Any) -> None:
-    """Drawn from the model's own decoder, so the viewer and the model see the same."""
-    st.image(_rendition(picture.digest(), side, picture), alt="The post's picture", output_format="JPEG", **options)
+    st.image(rendition(picture, side), alt="The post's picture", output_format="JPEG", **options)
 
 
 def show_verdict(prediction: Prediction, reason: str | None = None) -> None:

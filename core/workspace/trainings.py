@@ -93,6 +93,12 @@ class Training:
         return read_record("training", self.folder / "order.json")
 
     @property
+    def start_model(self) -> str | None:
+        """The model that it improves, or None if it trains a new one."""
+        start: str | None = self.order["recipe"].get("start")
+        return start
+
+    @property
     def status(self) -> dict[str, Any]:
         """`stage`, `done` and `total`, the `time` of that report, and any `error` or `remark`.
 
@@ -196,15 +202,15 @@ class Training:
         source, recipe, own = Source.of(order["source"]), order["recipe"], OwnLabels(**order.get("own", {}))
         dataset = own.over(source.read())
         parts = read_splits(Path(source.splits), dataset) if source.splits else None
-        if "start" in recipe:
+        if start := self.start_model:
             taught = dataset if parts is None else dataset.where(parts != "test")
-            model, failures = improve(recipe["start"], taught, own.picked, progress=progress)
+            model, failures = improve(start, taught, own.picked, progress=progress)
         else:
             model, failures = train(dataset, Recipe(**recipe), parts, progress, checkpoint)
         model.save(self.model)
         checkpoint.discard()
 
-        unlabelled = dataset.frame["label"].isna() & ("start" not in recipe)
+        unlabelled = dataset.frame["label"].isna() & (start is None)
         if parts is not None:
             unlabelled &= parts != ""
         remarks = []

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from scripts.browser import settle
 
 
@@ -34,3 +36,10 @@ def download(page, name):
 
 def cards(page):
     return page.locator('[class*="st-key-card"]')
+
+
+def type_keys(page, keys):
+    """Press the keys of a review without a pause, and wait until the labels are saved."""
+    expect(page.locator("#post:visible, #again:visible")).to_be_visible()
+    page.keyboard.type(keys)
+    expect(page.locator("#saved")).to_have_text("Saved")

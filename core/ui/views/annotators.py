@@ -47,7 +47,7 @@ def _votes_line(dataset: Dataset, key: str) -> str:
 
 
 def show(data: Data) -> None:
-    dataset = data.dataset
+    dataset = data.dataset.original  # the user is not one of the file's annotators
     if len(dataset.annotators) < 2 or (dataset.votes == NONE).all():
         st.info(
             "This data has one label per post, so there is no agreement to measure. "

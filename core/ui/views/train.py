@@ -12,9 +12,11 @@ from ...evaluation.metrics import percent
 from ...figures.comparison import CURVES, curve_chart
 from ...inference.catalog import read_card
 from ...methods.base.settings import RANGES, Settings
+from ...workspace.own_labels import OwnLabels
 from ...workspace.trainings import Training
 from ..charts import show_chart
 from ..data import Data
+from ..improving import show_improvement
 from ..shell import in_url, page, plain, section
 from ..work import show_progress
 
@@ -84,7 +86,7 @@ def order(data: Data) -> None:
         name = st.text_input("Name of the model", next(name for name in numbered if name not in taken)).strip()
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
     if pressed:
-        training = Training.begin(name, data.source, recipe)
+        training = Training.begin(name, data.source, recipe, OwnLabels.of(data.notebook))
         st.session_state["new training"] = training.name
         st.session_state["was running"] = training.name in taken
         st.rerun()
@@ -113,7 +115,10 @@ def _show_training(training: Training, was_running: bool) -> None:
         if not was_running and st.button("Delete", type="tertiary", key=f"delete {training.name}"):
             _confirm_deletion(training)
     with _showing_refusals():
-        _show_curves(training)
+        if training.start_model is None:
+            _show_curves(training)
+        elif training.finished:
+            show_improvement(training)
 
 
 @contextmanager
@@ -132,10 +137,11 @@ def _show_state(training: Training, running: bool) -> None:
         st.button("Stop", on_click=training.stop, icon=":material/stop:")
     elif training.finished:
         history = read_card(training.model)["history"]
-        st.success(
-            f"Trained on {history['train_posts']:,} posts, and calibrated on {history['dev_posts']:,}. "
-            f"Every page now offers this model. {status.get('remark', '')}"
-        )
+        if "improved" not in history:
+            st.success(
+                f"Trained on {history['train_posts']:,} posts, and calibrated on {history['dev_posts']:,}. "
+                f"Every page now offers this model. {status.get('remark', '')}"
+            )
         link = {"model": training.name}
         st.page_link(page("Predict"), label="Try it", icon=":material/arrow_forward:", query_params=link)
     else:
