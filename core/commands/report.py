@@ -19,7 +19,7 @@ from ..storage.paths import data_home
 from ..workspace.audits import AuditBook
 from ..workspace.data_report import Report, make_report
 from ..workspace.notes import Note, Notebook, has_notes
-from .common import input_files, layout_of, printable, read_data, report_failures, say, terminal_progress
+from .common import input_files, layout_of, printable, read_data, report_failures, say, say_columns, terminal_progress
 from .outputs import saves_file
 
 
@@ -71,6 +71,7 @@ def run(options: Namespace) -> int:
     if options.audit:
         audit = read_audit(options.audit, dataset, layout_of(options))
     chosen = {name: getattr(options, name) for name in ("by", "weight", "where", "date", "period")}
+    say_columns(dataset)
     with terminal_progress() as progress:
         report = make_report(dataset, audit, model=model, notes=notes, progress=progress, **chosen)
     if options.json:

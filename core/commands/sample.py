@@ -10,7 +10,7 @@ from ..errors import DubioError
 from ..storage.atomic import writing
 from ..storage.outputs import require_not_input
 from ..words import NONE
-from .common import input_files, read_data, report_failures, say
+from .common import input_files, read_data, report_failures, say, say_columns
 from .outputs import saves_file
 
 
@@ -30,6 +30,7 @@ def run(options: Namespace) -> int:
     if _holds_labels(options.out):
         raise DubioError(f"{options.out} holds labels, which a new audit would erase. Choose another name.")
     table = draw_audit(dataset, options.size, options.seed)
+    say_columns(dataset)
     with writing(options.out) as file:
         write([table], file)
     drawn = f"{len(table):,} of {len(dataset):,} posts, drawn at random," if len(table) < len(dataset) else "every post"
