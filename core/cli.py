@@ -75,11 +75,22 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", help="of a text file that is not Unicode or Windows-1252")
 
 
+def _where(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--where", action="append", default=[], metavar="FILTER", help="as in brand=Acme or likes>=100")
+
+
+def _groups(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--by", metavar="COLUMN", help="group by one of your columns, by hashtag or by topic")
+    parser.add_argument("--weight", metavar="COLUMN", help="count each post by this number, such as its likes")
+    parser.add_argument("--period", choices=["hour", "day", "week", "month", "quarter", "year"], help="for dates")
+
+
 def _data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
     parser.add_argument(
         "--consistent", action="store_true", help="only posts whose two labels agree, as in MVSA-Single-Small"
     )
+    _where(parser)
     _reading(parser)
 
 
@@ -162,6 +173,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
         "--out", type=_path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet"
     )
     parser.add_argument("--ray", metavar="ADDRESS", help="predict DATA on this Ray cluster, and write Parquet")
+    _where(parser)
     _reading(parser)
 
 
@@ -186,12 +198,10 @@ def _sample(parser: argparse.ArgumentParser) -> None:
 
 def _report(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
-    parser.add_argument("--by", metavar="COLUMN", help="group by one of your columns, by hashtag or by topic")
+    _groups(parser)
     parser.add_argument("--audit", type=_path, metavar="FILE", help="a filled-in sample (default: the app's audit)")
-    parser.add_argument("--weight", metavar="COLUMN", help="count each post by this number, such as its likes")
-    parser.add_argument("--where", action="append", default=[], metavar="FILTER", help="as in brand=Acme or likes>=100")
+    _where(parser)
     parser.add_argument("--date", metavar="COLUMN", help="the dates of the trend (default: the first such column)")
-    parser.add_argument("--period", choices=["hour", "day", "week", "month", "quarter", "year"], help="of the trend")
     parser.add_argument("--out", type=_path, metavar="FILE.html", help="save a report to read and print")
     _reading(parser)
 
@@ -203,7 +213,7 @@ def _cache(parser: argparse.ArgumentParser) -> None:
 COMMANDS = {
     "app": ("open the app in a browser (the default)", [_app, _model, _splits]),
     "predict": ("answer one post, or a table of posts", [_predict, _model, _json]),
-    "polarity": ("count where text and picture labels disagree", [_data, _own_labels, _json]),
+    "polarity": ("count where text and picture labels disagree", [_data, _own_labels, _groups, _json]),
     "sample": ("draw posts at random, for you to label as an audit", [_sample]),
     "report": ("give each label's share with its interval, by group and over time", [_report, _model, _json]),
     "train": (

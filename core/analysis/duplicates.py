@@ -25,6 +25,12 @@ class DuplicateGroups:
         """The keys of the posts in `groups`, group by group."""
         return self.group_of[self.group_of.isin(groups)].sort_values(kind="stable").index
 
+    def with_ids(self, groups: pd.DataFrame) -> pd.DataFrame:
+        """For export: a row for each post of some of the `groups`, with its id and what is known of its group."""
+        keys = self.members(groups.index)
+        members = pd.DataFrame({"group": self.group_of[keys].to_numpy(), "id": keys})
+        return members.join(groups, on="group")
+
 
 def find_duplicates(
     dataset: Dataset, modality: str, parts: "pd.Series[str] | None" = None, progress: Progress = silent

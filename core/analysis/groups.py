@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from ..data.dataset import Dataset
 from ..data.quantities import Hours
 from ..errors import DubioError
+from ..inference.catalog import DEFAULT, ModelName
+from ..progress import Progress, silent
 from .hashtags import hashtag_uses
 
 HASHTAG, TOPIC = "hashtag", "topic"
@@ -85,12 +87,24 @@ def ways_to_group(dataset: Dataset) -> list[str]:
 
 
 def is_by_topic(dataset: Dataset, by: str) -> bool:
-    """Topics need a model's features, so they come from `find_topics` instead of `group_posts`."""
+    """Topics need a model's features, so they can take minutes."""
     return not dataset.own.named(by) and by.removeprefix(OURS) == TOPIC
 
 
-def group_posts(dataset: Dataset, by: str, period: str | None = None) -> Grouping:
-    """Group by an own column or by hashtag. Dates go by `period`, or by one that suits their span."""
+def group_posts(
+    dataset: Dataset, by: str, period: str | None = None, model: ModelName = DEFAULT, progress: Progress = silent
+) -> Grouping:
+    """Group by an own column, by hashtag or by topic.
+
+    Args:
+        period: For dates. By default, one that suits their span.
+        model: Whose text features the topics are found in.
+    """
+    if is_by_topic(dataset, by):
+        from .topics import find_topics  # imports torch
+
+        names, groups = find_topics(dataset, model, progress)
+        return Grouping(by, TOPIC, names, np.arange(len(dataset)), groups).tidied()
     if not dataset.own.named(by) and by.removeprefix(OURS) == HASHTAG:
         return _by_hashtag(dataset, by)
     column, codes = dataset.own[by], dataset.own.codes(by)

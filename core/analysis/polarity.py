@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..data.columns import LABEL_ROLES
 from ..data.dataset import Dataset
 from ..data.labelling import codes_of
 from ..words import LABELS, NONE
@@ -78,7 +79,23 @@ class Polarity:
 
 
 def with_predicted_labels(dataset: Dataset, predictions: pd.DataFrame) -> Dataset:
-    """The same posts, labelled by what each head of a model said."""
-    votes = np.full((len(dataset), 1, 3), NONE, dtype=np.int8)
-    votes[:, 0, 0], votes[:, 0, 1] = codes_of(predictions["text_label"]), codes_of(predictions["image_label"])
-    return replace(dataset, votes=votes, annotators=("model",)).revoted("majority")
+    """The same posts with a model's labels, as the file of `dubio predict` holds them. Labels from a review stand."""
+    predicted = np.stack([codes_of(predictions[role]) for role in LABEL_ROLES], axis=1)
+    now, before = (
+        np.stack([codes_of(each.frame[role]) for role in LABEL_ROLES], axis=1) for each in (dataset, dataset.original)
+    )
+    votes = np.where((now != before) & (now != NONE), now, predicted)[:, None]
+    return replace(dataset, votes=votes, annotators=("model",), as_read=None).revoted("majority")
+
+
+def why_no_pairs(dataset: Dataset, predicted: bool) -> str:
+    """The cause, for posts of which none has both a text label and a picture label."""
+    has_text, has_image = dataset.frame["text"] != "", dataset.frame["image"] != ""
+    if dataset.has_content and not (has_text & has_image).any():
+        lacking = (
+            "a picture" if not has_image.any() else "a text" if not has_text.any() else "both a text and a picture"
+        )
+        return f"None of these posts has {lacking}."
+    if predicted:
+        return "This model does not judge text and picture apart, or could read no post that has both."
+    return "No post has both a text label and a picture label."

@@ -87,6 +87,9 @@ class Selection:
         fields = {each.field(dataset) for each in self.filters}
         return any(name in (*ANSWER_FIELDS, RISK) or is_predicted(dataset, name) for name in fields if name)
 
+    def needs_parts(self, dataset: Dataset) -> bool:
+        return any(each.field(dataset) == PART for each in self.filters)
+
     def mask(
         self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
     ) -> Mask:

@@ -9,12 +9,15 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from ..data.columns import Layout
 from ..data.dataset import Dataset
 from ..data.files import Folder, user_path
 from ..data.opening import on_disk
 from ..data.reading import read_posts
 from ..errors import DubioError
+from ..inference.catalog import DEFAULT
 from ..progress import Progress, Stage
 from ..storage.paths import data_home
 
@@ -32,6 +35,15 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def print_table(table: pd.DataFrame) -> None:
+    cells = (
+        table.astype(str)
+        .map(lambda cell: printable(cell)[:40])
+        .set_axis([printable(name) for name in table.columns], axis=1)
+    )
+    print(f"\n{cells.to_string(index=False)}")
 
 
 def layout_of(options: Namespace) -> Layout:
@@ -79,8 +91,31 @@ def say_columns(dataset: Dataset) -> None:
     say(dataset.describe_columns())
 
 
+def filtered(dataset: Dataset, options: Namespace) -> Dataset:
+    """The posts that `--where` leaves. A filter on answers, or on labels that the data lacks, runs the model."""
+    if not options.where:
+        return dataset
+    from ..analysis.selection import Selection
+    from ..data.splits import read_splits
+    from ..evaluation.evaluate import Evaluation
+    from ..evaluation.runs import RunStore
+
+    selection, answers, splits = Selection.parse(options.where, dataset), None, getattr(options, "splits", None)
+    if selection.needs_answers(dataset):
+        dataset.require_content()
+        evaluation = Evaluation(getattr(options, "model", None) or DEFAULT, answer_seen=True)
+        with terminal_progress() as progress:
+            answers = evaluation.saved_or_run(dataset, RunStore(data_home() / "runs"), progress).table
+    parts = read_splits(splits, dataset) if splits and selection.needs_parts(dataset) else None
+    if not len(chosen := selection.apply(dataset, answers, parts)):
+        raise DubioError(f"No post of {dataset.name} passes the filter {selection}.")
+    say(f"{len(chosen):,} of {len(dataset):,} posts pass the filter.")
+    return chosen
+
+
 def selected(dataset: Dataset, options: Namespace) -> Dataset:
-    """The posts that `--consistent` leaves."""
+    """The posts that `--where` and `--consistent` leave."""
+    dataset = filtered(dataset, options)
     chosen = dataset.consistent() if options.consistent else dataset
     if not len(chosen):
         raise DubioError(f"{dataset.name} has no post whose text label and image label agree.")

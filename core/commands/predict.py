@@ -10,8 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..analysis.groups import OURS
+from ..analysis.selection import LABEL_FIELDS, Filter
 from ..data.dataset import as_typed, posts_of
 from ..data.exports import require_excel_fit, writer_for
+from ..data.own_columns import OwnColumns
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..encoders.precision import detect_backend
@@ -26,6 +29,7 @@ from ..storage.outputs import require_not_input
 from ..words import SPOKEN
 from .common import (
     SHOWN_FAILURES,
+    filtered,
     input_files,
     printable,
     read_data,
@@ -44,6 +48,8 @@ def run(options: Namespace) -> int:
         raise DubioError("Give DATA, or --text and --image, but not both.")
     if single and not (options.text or "").strip() and options.image is None:
         raise DubioError("There is no text and no picture. Give --text, --image or a table of posts.")
+    if single and options.where:
+        raise DubioError("--where chooses among the posts of DATA.")
     if options.ray and (single or not options.out or options.out.suffix.lower() != ".parquet"):
         raise DubioError("--ray needs DATA, and --out with a file name that ends in .parquet.")
     options.model = options.model or DEFAULT
@@ -70,22 +76,26 @@ def _one(options: Namespace) -> int:
         raise DubioError(prediction.error)
     print(json.dumps(prediction.to_dict()) if options.json else _in_full(prediction, predictor.explain(prediction)))
     if options.out:
-        _save(
-            [(table, pd.DataFrame({"text": [post.text], "typed_text": [""], "image": [str(options.image or "")]}))],
-            options.out,
-        )
+        content = pd.DataFrame({"text": [post.text], "typed_text": [""], "image": [str(options.image or "")]})
+        _save([(table, content, OwnColumns())], options.out)
     if prediction.truncated:
         say("The text was too long for the encoder, which read only the start.")
     return 0
+
+
+def _filters_on_labels(options: Namespace) -> bool:
+    """Labels are read only if a filter needs them, so that a label column that is not understood is no obstacle."""
+    return any(Filter.parse(text).column.removeprefix(OURS) in (*LABEL_FIELDS, "outcome") for text in options.where)
 
 
 def _many(options: Namespace) -> int:
     """Only a piece or two of posts and answers are in memory at a time."""
     if options.ray:
         require_ray(options.ray)
-    dataset = read_data(options, labels=False)
+    dataset = read_data(options, labels=_filters_on_labels(options))
     dataset.require_content()
     _protect_inputs(options, input_files(options, dataset))
+    dataset = filtered(dataset, options)
     if options.out and options.out.suffix.lower() == ".xlsx":
         require_excel_fit(as_typed(dataset.frame)[["text"]])
     say_columns(dataset)
@@ -101,7 +111,8 @@ def _many(options: Namespace) -> int:
             asked = unfinished.remaining(len(pieces))
             _say_what_is_kept(asked, len(pieces))
             status = _show(unfinished.in_order(len(pieces), asked, answer), options, len(dataset), progress)
-            _save(((unfinished.read(number), pieces.content(number)) for number in range(len(pieces))), options.out)
+            saved = ((unfinished.read(n), pieces.content(n), pieces.own_columns(n)) for n in range(len(pieces)))
+            _save(saved, options.out)
     say(f"Saved {len(dataset):,} prediction(s) to {options.out}.")
     return status
 
@@ -158,8 +169,8 @@ def _protect_inputs(options: Namespace, inputs: Iterable[Path | None]) -> None:
         require_not_input(options.out, chain(model_folder(options.model).iterdir(), inputs))
 
 
-def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame]], out: Path) -> None:
-    """JSON files hold the records of `--json`. The other formats get one flat row per post."""
+def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame, OwnColumns]], out: Path) -> None:
+    """JSON files hold the records of `--json`. The other formats get one flat row per post. Own columns come last."""
 
     def records(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
         nested = pd.DataFrame([prediction.to_dict() for prediction in predictions_in(table)])
@@ -167,7 +178,7 @@ def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame]], out: Path) -> Non
 
     shape = records if out.suffix.lower() in (".json", ".jsonl") else with_content
     with writing(out) as file:
-        writer_for(out)((shape(*piece) for piece in pieces), file)
+        writer_for(out)((own.after(shape(table, content)) for table, content, own in pieces), file)
 
 
 def _one_line(prediction: Prediction) -> str:

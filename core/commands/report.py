@@ -4,8 +4,6 @@ import json
 from argparse import Namespace
 from itertools import chain
 
-import pandas as pd
-
 from ..data.audit_files import read_audit
 from ..data.audits import Audit, audit_order
 from ..data.columns import LabelsUnclear
@@ -19,7 +17,17 @@ from ..storage.paths import data_home
 from ..workspace.audits import AuditBook
 from ..workspace.data_report import Report, make_report
 from ..workspace.notes import Note, Notebook, has_notes
-from .common import input_files, layout_of, printable, read_data, report_failures, say, say_columns, terminal_progress
+from .common import (
+    input_files,
+    layout_of,
+    print_table,
+    printable,
+    read_data,
+    report_failures,
+    say,
+    say_columns,
+    terminal_progress,
+)
 from .outputs import saves_file
 
 
@@ -43,18 +51,13 @@ def _from_the_app(options: Namespace, dataset: Dataset) -> tuple[dict[str, Note]
     return notes, book.state(audit_order(dataset), notes).audit
 
 
-def _print_table(table: pd.DataFrame) -> None:
-    cells = table.map(lambda cell: printable(cell)[:40]).set_axis([printable(name) for name in table.columns], axis=1)
-    print(f"\n{cells.to_string(index=False)}")
-
-
 def _print(report: Report) -> None:
     posts, audited = report.overall.counts.iloc[0]
     weighted = f", weighted by {report.weight}" if report.weight else ""
     print(printable(f"{posts:,} posts{weighted}, {audited:,} audited, answered by {report.run.title}"))
-    _print_table(overall_table(report.overall))
+    print_table(overall_table(report.overall))
     if report.grouping and report.groups:
-        _print_table(group_table(report.groups, report.grouping.by, share_names(report.overall)))
+        print_table(group_table(report.groups, report.grouping.by, share_names(report.overall)))
     print(f"\n{accuracy_in_words(report.accuracy)}\n{advice_in_words(report.overall)}")
 
 

@@ -144,6 +144,11 @@ class Dataset:
         unused = f" Your own columns: {', '.join(self.unused[:SHOWN_UNUSED])}{more}." if self.unused else ""
         return f"Reading {roles}.{unused}"
 
+    def own_cells(self, key: str) -> dict[str, str]:
+        """A post's filled cells of the user's own columns, as typed."""
+        own = self.own.take(self.frame.index.get_indexer(pd.Index([key])))
+        return {name: cell for name in own if (cell := own.cells(name).iloc[0]).strip()}
+
     def describe_labels(self, key: str) -> str:
         """Such as "positive (text neutral, picture positive)", or "" for a post with no label at all."""
         label, text, image, dropped = (

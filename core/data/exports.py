@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,8 @@ from ..errors import DubioError
 
 EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767
 PIECES_PER_ROW_GROUP = 32
+_FORMULA = r"^(\s*[=+\-@])"
+_NUMBER = r"-\d[\d.,]*%?"
 
 # Writes pieces of one table, of which there is at least one, to a file.
 Writer = Callable[[Iterable[pd.DataFrame], BinaryIO], None]
@@ -28,11 +31,13 @@ def _text_columns(table: pd.DataFrame) -> list[str]:
 def _write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO, separator: str = ",") -> None:
     """With a byte-order mark for Excel, and an apostrophe before a cell that it would run as a formula."""
     for number, table in enumerate(pieces):
-        guarded = {
-            name: table[name].astype("string").str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
-            for name in _text_columns(table)
-        }
-        text = table.assign(**guarded).to_csv(index=False, header=not number, sep=separator, lineterminator="\r\n")
+        header = False if number else [re.sub(_FORMULA, r"'\1", str(name)) for name in table.columns]
+        guarded = table.copy(deep=False)
+        for name in _text_columns(table):
+            cells = table[name].astype("string")
+            is_number = cells.str.fullmatch(_NUMBER).fillna(False)  # as -0.5 in a user's own column
+            guarded[name] = cells.where(is_number, cells.str.replace(_FORMULA, r"'\1", regex=True))
+        text = guarded.to_csv(index=False, header=header, sep=separator, lineterminator="\r\n")
         file.write(text.encode("utf-8" if number else "utf-8-sig"))
 
 

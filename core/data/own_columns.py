@@ -62,6 +62,11 @@ class OwnColumn:
         """The number or the hour of each distinct cell, and NaN or NaT for one that has none."""
         return read_hours(self.distinct, self.name) if self.kind == "date" else read_numbers(self.distinct)
 
+    @cached_property
+    def is_all_numbers(self) -> bool:
+        """Whether showing `values` in place of the cells would hide nothing."""
+        return self.kind == "number" and bool((np.isfinite(self.values) | (self.distinct == "")).all())
+
 
 @dataclass(frozen=True, eq=False)
 class OwnColumns:
@@ -98,8 +103,9 @@ class OwnColumns:
 
     def named(self, name: str) -> str | None:
         """The column of that name, in any case of letters if none has it exactly."""
-        alike = [each for each in self if each.casefold() == name.strip().casefold()]
-        return name if name in alike else next(iter(alike), None)
+        if name in self.columns and not self.columns[name].is_label:
+            return name
+        return next((each for each in self if each.casefold() == name.strip().casefold()), None)
 
     def of_kind(self, kind: ColumnKind) -> list[str]:
         return [name for name in self if self.columns[name].kind == kind]
@@ -111,6 +117,11 @@ class OwnColumns:
         """Each post's position in the column's `distinct` and `values`."""
         codes = self[name].codes
         return codes if self.rows is None else codes[self.rows]
+
+    def cells(self, name: str) -> "pd.Series[str]":
+        """Each post's cell as typed."""
+        cells = self[name].cells
+        return cells if self.rows is None else cells.iloc[self.rows]
 
     def values(self, name: str) -> NDArray[Any]:
         """Each post's number or hour."""

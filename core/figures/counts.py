@@ -1,6 +1,7 @@
 """Figures of counts: matrices, shares and the flow from raw rows to kept posts."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import fill
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,10 @@ from .colours import ACCENT, CONSISTENCY_COLOURS, GREY, LABEL_COLOURS, faded
 # The names of the cells, row by row. A click reports one.
 PAIR_CELLS = [f"text {text}, picture {image}" for text in LABELS for image in LABELS]
 CONFUSION_CELLS = [f"labelled {truth}, answered {answer}" for truth in LABELS for answer in LABELS]
+
+
+def posts_in_words(count: int) -> str:
+    return "1 post" if count == 1 else f"{count:,} posts"
 
 
 def grid_chart(
@@ -49,13 +54,19 @@ def confusion_matrix(counts: NDArray[np.int64], title: str, chosen: str | None =
 
 
 def share_bars(
-    title: str, rows: Mapping[str, Mapping[str, int]], colours: Mapping[str, str], chosen: str | None = None
+    title: str,
+    rows: Mapping[str, Mapping[str, int]],
+    colours: Mapping[str, str],
+    chosen: str | None = None,
+    causes: Mapping[str, str] | None = None,
 ) -> Chart:
-    """One stacked bar per row. A click reports "row: part"."""
+    """One stacked bar per row. A click reports "row: part". `causes` says why each empty row is empty."""
     layers: list[Box | Text] = []
     for position, (row, parts) in enumerate(rows.items()):
         start, total = 0.0, sum(parts.values())
-        layers.append(Text(0, 0.42 - position, row, 14, "right"))
+        layers.append(Text(0, 0.42 - position, f"{row} \u00b7 {posts_in_words(total)}", 14, "right"))
+        if not total and causes:
+            layers.append(Text(0, -position - 0.06, fill(causes[row], 60), 13, "right"))
         bottom, top = -position - 0.36, -position + 0.24
         for part, count in parts.items():
             if not count:

@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..data.dataset import CONTENT_COLUMNS, Dataset
+from ..data.own_columns import OwnColumns
 from ..errors import DubioError
 from ..storage.atomic import real_path, refusing_failure
 from ..storage.parquet import load_table, save_table
@@ -35,6 +37,9 @@ class Pieces:
         if rows is not None:
             piece = piece.iloc[rows]
         return piece[CONTENT_COLUMNS].reset_index(drop=True)
+
+    def own_columns(self, number: int) -> OwnColumns:
+        return self.dataset.own.take(np.arange(number * PIECE, min((number + 1) * PIECE, len(self.dataset))))
 
 
 @dataclass(frozen=True)

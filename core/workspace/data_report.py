@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..analysis.audit_findings import Accuracy, cautions, checked_accuracy, require_random
 from ..analysis.groups import Grouping, group_posts
-from ..analysis.selection import Selection
+from ..analysis.selection import Mask, Selection
 from ..analysis.shares import ALL, Shares, shares_of
 from ..data.audit_files import read_audit
 from ..data.audits import Audit
@@ -37,6 +37,7 @@ class Report:
         weight: The own column that weighs the posts.
         parts: Each post's part, for a selection that asks for one.
         period: For the trend, if there is no `timeline` and the page finds a column of dates itself.
+        among: Narrows the selection further, as to the posts of one topic.
     """
 
     dataset: Dataset
@@ -49,13 +50,18 @@ class Report:
     notes: Mapping[str, Note] = field(default_factory=dict)
     parts: "pd.Series[str] | None" = None
     period: str | None = None
+    among: Mask | None = None
+
+    @cached_property
+    def selected(self) -> Mask:
+        """Filters ignore the user's own labels, or the audit would choose its own posts."""
+        mask = self.selection.mask(self.dataset.original, self.run.table, self.parts)
+        return mask if self.among is None else mask & self.among
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """The selected posts' rows. Filters ignore the user's own labels, or the audit would choose its own posts."""
-        if not self.selection:
-            return self.run.table
-        chosen = self.run.table[self.selection.mask(self.dataset.original, self.run.table, self.parts)]
+        """The selected posts' rows."""
+        chosen = self.run.table if self.selected.all() else self.run.table[self.selected]
         if chosen.empty:
             raise DubioError(f"No post of {self.dataset.name} passes the filter {self.selection}.")
         return chosen
@@ -135,7 +141,7 @@ def make_report(
     if not isinstance(audit, Audit):
         audit = Audit.empty() if audit is None else read_audit(audit, dataset)
     selection = Selection.parse(where, dataset)
-    grouping = group_posts(dataset, by, period) if by else None
+    grouping = group_posts(dataset, by, period, model, progress) if by else None
     timeline = group_posts(dataset, date, period) if date else None
     if timeline and timeline.kind != "date":
         raise DubioError(f"{timeline.by!r} cannot give the trend, because it does not hold dates.")

@@ -264,7 +264,7 @@ def corrected(dataset: Dataset, notes: dict[str, Note]) -> pd.DataFrame:
     table["label"] = table["label"].where((dataset.votes[:, :, 2] != NONE).any(1))
     for key in notes.keys() & set(table.index):
         table.at[key, "bookmarked"], table.at[key, "note"] = notes[key].bookmarked, notes[key].comment
-    return table
+    return dataset.own.without_labels().after(table)
 
 
 def training_zip(dataset: Dataset, notes: dict[str, Note]) -> bytes:

@@ -29,6 +29,7 @@ p { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0 }
 <h2>{{ case.key }}{{ " \u2605" if case.note.bookmarked }}</h2>
 <p dir="auto">{{ case.text }}</p>
 {% for alt, source in case.pictures.items() %}<img alt="{{ alt }}" src="{{ source }}">{% endfor %}
+{% for name, cell in case.cells.items() %}<p dir="auto"><b>{{ name }}:</b> {{ cell }}</p>{% endfor %}
 {% if case.problem %}<p><b>Problem:</b> {{ case.problem }}</p>{% endif %}
 {% if case.prediction.label %}<p><b>Answer:</b> {{ case.prediction.headline }}
 {{- ", risk " + case.prediction.risk_in_words }}
@@ -61,6 +62,9 @@ def notes_report(dataset: Dataset, notes: dict[str, Note], run: Run | None) -> b
         prediction = Prediction.from_row(run.table.loc[key].to_dict()) if run else Prediction(post.id)
         pictures, problem = _pictures(post, prediction)
         about = {"key": key, "text": as_displayed(post.text), "labels": dataset.describe_labels(key), "note": note}
-        cases.append(about | {"prediction": prediction, "pictures": pictures, "problem": problem})
+        cases.append(
+            about
+            | {"cells": dataset.own_cells(key), "prediction": prediction, "pictures": pictures, "problem": problem}
+        )
     template = jinja2.Environment(autoescape=True).from_string(_TEMPLATE)
     return template.render(name=dataset.name, model=run and run.title, cases=cases).encode()
