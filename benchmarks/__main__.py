@@ -9,7 +9,7 @@ import torch
 
 from core.encoders.registry import get_encoder
 
-from . import agreement, browsing, predicting, products, reviewing, scaling, starting, training
+from . import agreement, browsing, grouping, predicting, products, reviewing, scaling, starting, training
 
 BENCHMARKS = {
     "products": products.run,
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "browser": browsing.run,
     "review": reviewing.run,
     "million": browsing.million,
+    "groups": grouping.run,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -3,7 +3,7 @@
 import statistics
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from .made_up import write_posts
 POSTS, MILLION, DISTINCT, REPEATS = 19_600, 1_000_000, 16, 5
 
 # A change counts once the frame that shows it has begun. Hover labels and widgets' own animations are no redraw.
-_STOPWATCH = """() => {
+STOPWATCH = """() => {
     for (const kind of ['mouseup', 'keydown'])
         addEventListener(kind, event => { window.began = event.timeStamp }, true);
     const result = ['PlotlyChart', 'Text', 'Markdown', 'Image'].map(kind => `[data-testid=st${kind}]`).join();
@@ -54,20 +54,20 @@ def _slide(label: str) -> Action:
     return lambda page, turn: page.get_by_role("slider", name=label).first.press("ArrowRight")
 
 
-def _choose(label: str, options: list[str]) -> Action:
-    def choose(page: Page, turn: int) -> None:
+def choose(label: str, options: list[str]) -> Action:
+    def action(page: Page, turn: int) -> None:
         page.get_by_role("combobox", name=label).first.click()
         page.get_by_role("option", name=options[turn % len(options)], exact=True).click()
 
-    return choose
+    return action
 
 
 ACTIONS: dict[str, tuple[str, Action]] = {
     "click a matrix cell": ("Polarity?polarity=Matrix", lambda page, turn: click_box(page, PAIR_CELLS[turn])),
-    "filter the gallery": ("Cases?", _choose("Label", ["negative", "neutral", "positive"])),
+    "filter the gallery": ("Cases?", choose("Label", ["negative", "neutral", "positive"])),
     "change the bins": ("Calibration?", _slide("Bins")),
     "the same, three diagrams at once": ("Calibration?diagram=All+three", _slide("Bins")),
-    "slice the reliability diagram": ("Calibration?", _choose("Class", ["negative", "neutral", "positive"])),
+    "slice the reliability diagram": ("Calibration?", choose("Class", ["negative", "neutral", "positive"])),
     "click a confusion cell": (
         "Calibration?calibration=Confusion",
         lambda page, turn: click_box(page, CONFUSION_CELLS[turn]),
@@ -80,7 +80,7 @@ ACTIONS: dict[str, tuple[str, Action]] = {
 def _time(page: Page, address: str, name: str, action: Action) -> None:
     page.goto(address)
     settle(page)
-    page.evaluate(_STOPWATCH)
+    page.evaluate(STOPWATCH)
     times = []
     for turn in range(REPEATS + 1):
         action(page, turn)
@@ -102,11 +102,11 @@ def run(options: Namespace, scratch: Path) -> None:
                 _time(page, f"{address}/{path}", name, action)
 
 
-def _repeat_runs(small: Path, large: Path, home: Path) -> None:
+def repeat_runs(small: Path, large: Path, home: Path, models: Iterable[str] = SHIPPED) -> None:
     """Save the shipped models' runs on the large table, made from their answers to its distinct posts."""
     distinct, dataset = read_posts(small), read_posts(large)
-    for model in SHIPPED:
-        run = Evaluation(model).run(distinct)
+    for model in models:
+        run = Evaluation(model, answer_seen=True).run(distinct)
         answers = run.table[[*COLUMNS, "seen"]].iloc[np.arange(len(dataset)) % len(distinct)]
         answers = answers.set_axis(dataset.frame.index).assign(id=dataset.frame["id"])
         RunStore(home / "runs").save(dataset, Run.of(dataset, answers, run.settings))
@@ -115,7 +115,7 @@ def _repeat_runs(small: Path, large: Path, home: Path) -> None:
 def million(options: Namespace, scratch: Path) -> None:
     print(f"\nRedraws at {MILLION:,} posts, median of {REPEATS}")
     small = write_posts(scratch, DISTINCT, DISTINCT).rename(scratch / "distinct.csv")
-    _repeat_runs(small, large := write_posts(scratch, MILLION, DISTINCT), scratch)
+    repeat_runs(small, large := write_posts(scratch, MILLION, DISTINCT), scratch)
     with chromium() as browser, serving(scratch, "--data", large) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         for name, (path, action) in ACTIONS.items():

@@ -3,27 +3,34 @@
 import streamlit as st
 
 from core.ui.data import choose_data, show_origin
+from core.ui.filters import choose_posts
 from core.ui.shell import choose_view, section, start_page
-from core.ui.views import annotators, duplicates, polarity
+from core.ui.views import annotators, duplicates, groups, polarity
 
 VIEWS = {
     "Overview": polarity.overview,
+    "Groups": groups.show_groups,
+    "Timeline": groups.show_timeline,
     "Matrix": polarity.matrix,
     "Flow": polarity.flow,
     "Annotators": annotators.show,
     "Words": polarity.markers,
     "Duplicates": duplicates.show,
 }
+CHOOSE_THEIR_LABELS = ("Groups", "Timeline")
 
 
 @section
 def body() -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
         data = choose_data()
         view = choose_view(list(VIEWS), "polarity")
     show_origin(data, "counts of the votes of MVSA's annotators")
-    if labelled := polarity.with_labels(data):
-        VIEWS[view](labelled)
+    selected = choose_posts(data, controls, by_group=view != "Groups")
+    if selected and view not in CHOOSE_THEIR_LABELS:
+        selected = polarity.with_labels(selected)
+    if selected:
+        VIEWS[view](selected)
 
 
 start_page("Polarity")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.ui.data import choose_data
+from core.ui.filters import choose_posts
 from core.ui.shell import choose_view, section, start_page
 from core.ui.views import calibration
 
@@ -17,10 +18,10 @@ VIEWS = {
 
 @section
 def body() -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
         data = choose_data()
         view = choose_view(list(VIEWS), "calibration")
-    if chosen_runs := calibration.choose_runs(data):
+    if (selected := choose_posts(data, controls)) and (chosen_runs := calibration.choose_runs(selected)):
         VIEWS[view](chosen_runs)
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.ui.data import choose_data, with_posts
+from core.ui.filters import choose_posts
 from core.ui.session import choose_model
 from core.ui.shell import choose_view, section, start_page
 from core.ui.views import case, cases, notes, review
@@ -18,11 +19,12 @@ VIEWS = {
 
 @section
 def body() -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
         data = choose_data()
         view = choose_view(list(VIEWS), "cases")
         model = choose_model(width=150, label_visibility="collapsed")
-    VIEWS[view](with_posts(data), model)
+    if selected := choose_posts(with_posts(data), controls):
+        VIEWS[view](selected, model)
 
 
 start_page("Cases")

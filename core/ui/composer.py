@@ -5,10 +5,11 @@ import streamlit as st
 from ..data.posts import Picture, Post
 from ..limits import MB, PICTURE_BYTES
 from ..workspace import shipped
+from . import url
 from .answer import show_picture
-from .shell import in_url
 
 OWN_PICTURE = "own picture"  # an uploader forgets its file on a page switch, so the picture is kept here
+COMPOSED = "composed post"
 
 
 def picture_uploader(label: str, key: str, **options: object) -> Picture | None:
@@ -23,35 +24,43 @@ def _set_picture(picture: Picture | None) -> None:
     st.session_state["camera"] = False
 
 
-def _take_example() -> None:
+def _example(title: str) -> tuple[str, str]:
+    return title, shipped.examples().posts([title])[0].text
+
+
+def _composed() -> tuple[str | None, str]:
+    """The example and the text that the link names, else those from the last page, else the first example."""
+    titles = list(shipped.examples().frame.index)
+    title, text = url.one_of("example", titles, None), url.get("text")
+    if text is None:
+        title, text = _example(title) if title else st.session_state.get(COMPOSED) or _example(titles[0])
+    st.session_state[COMPOSED] = title, text
+    return title, text
+
+
+def _take_example(title: str | None) -> None:
     _set_picture(None)
-    if title := st.session_state["example"]:
-        st.session_state["text"] = shipped.examples().posts([title])[0].text
+    url.change(example=title, text=_example(title)[1] if title else _composed()[1])
+
+
+def _take_picture(picture: Picture | None) -> None:
+    _set_picture(picture)
+    url.change(example=None, text=_composed()[1])
 
 
 def _take_file(key: str) -> None:
     if file := st.session_state[key]:
-        _set_picture(Picture.of(file.getvalue(), file.name))
-        st.session_state["example"] = None
+        _take_picture(Picture.of(file.getvalue(), file.name))
 
 
 def _drop_picture() -> None:
-    _set_picture(None)
-    st.session_state["example"] = None
-
-
-def _preset() -> None:
-    """The first screen shows the first example, or the one that the link names."""
-    titles, link = shipped.examples().frame.index, st.query_params
-    if "text" not in st.session_state and "text" not in link:
-        st.session_state["example"] = link["example"] if link.get("example") in titles else titles[0]
-        _take_example()
+    _take_picture(None)
 
 
 def choose_example(as_buttons: bool = True) -> None:
-    _preset()
-    titles = list(shipped.examples().frame.index)
-    options = {"on_change": _take_example, "persist_state": "session", **in_url("example")}
+    titles, title = list(shipped.examples().frame.index), _composed()[0]
+    url.correct("example", title)
+    options = url.showing("example", title, _take_example)
     if as_buttons:
         st.pills("Examples", titles, label_visibility="collapsed", wrap=True, **options)
     else:
@@ -59,20 +68,16 @@ def choose_example(as_buttons: bool = True) -> None:
 
 
 def write_text(height: int = 96) -> None:
-    st.text_area(
-        "Text",
-        placeholder="Type a post",
-        height=height,
-        label_visibility="collapsed",
-        persist_state="session",
-        **in_url("text"),
-    )
+    title, text = _composed()
+    url.correct("text", text)
+    options = url.showing("text", text, lambda typed: url.change(example=title, text=typed), is_typed=True)
+    st.text_area("Text", placeholder="Type a post", height=height, label_visibility="collapsed", **options)
 
 
 def composed_post() -> Post:
-    title = st.session_state.get("example")
+    title, text = _composed()
     picture = shipped.examples().posts([title])[0].image if title else st.session_state.get(OWN_PICTURE)
-    return Post(title or "1", st.session_state.get("text") or "", picture)
+    return Post(title or "1", text, picture)
 
 
 def choose_picture() -> None:

@@ -1,13 +1,15 @@
 """The data that a page works on, and the runs on it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
+from ..analysis.polarity import with_predicted_labels
+from ..analysis.selection import Mask, Selection
 from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
 from ..data.relabelling import relabelled
@@ -24,20 +26,65 @@ from ..workspace.launch import Launch
 from ..workspace.notes import Notebook, family_of, has_notes
 from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
+from . import url
 from .adding import open_data_dialog
 from .preview import for_pages
 from .session import forget, is_visitor, jobs, remembered, workspace
-from .shell import in_url, plain, start_with
+from .shell import NothingToShow, plain
 from .work import result_of
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """`source` is None for what ships with dubio."""
+    """A data set, and which of its posts a page shows.
+
+    Attributes:
+        dataset: Always whole, because runs, notes and audits are stored under it.
+        source: None for what ships with dubio.
+        in_group: Which posts are in the chosen group, if one is chosen.
+        mask: Which posts pass `selection` and are in that group, or None for all.
+        scope: Tells this mask from any other of the same data.
+        predicted: The run whose labels stand in for people's, if any does.
+    """
 
     name: str
     dataset: Dataset
     source: Source | None = None
+    selection: Selection = field(default_factory=Selection)
+    in_group: Mask | None = None
+    mask: Mask | None = None
+    scope: str = ""
+    predicted: Run | None = None
+
+    @property
+    def stamp(self) -> tuple[object, ...]:
+        """Identifies the posts with their own columns, which the digest leaves out."""
+        return self.source, self.source and self.source.stamp(), self.dataset.original.digest
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Identifies `selected`, for the key of whatever is computed from it."""
+        scope = (self.stamp, self.scope) if self.scope else None
+        return self.dataset.digest, scope, self.predicted and repr(self.predicted.settings)
+
+    @cached_property
+    def selected(self) -> Dataset:
+        """The selected posts, with predicted labels if those stand in."""
+        dataset = self.dataset
+        if (run := self.predicted) is not None:
+            key = ("predicted", self.stamp, dataset.digest, run.settings)
+            dataset = remembered(key, lambda: with_predicted_labels(self.dataset, run.table))
+        return dataset if self.mask is None else dataset.where(self.mask)
+
+    def among(self, keys: pd.Index) -> pd.Index:
+        """Those of `keys` that are selected, in their order."""
+        return keys if self.mask is None else keys[self.mask[self.dataset.frame.index.get_indexer(keys)]]
+
+    def within(self, run: Run) -> Run:
+        """The selected posts' rows of a run."""
+        if self.mask is None:
+            return run
+        return Run(run.table.loc[self.among(run.table.index)], run.settings | {"selection": self.identity[1]})
 
     @property
     def is_counts(self) -> bool:
@@ -146,9 +193,16 @@ def _current(source: Source) -> Dataset:
     return dataset
 
 
-def _remember_choice() -> None:
-    with suppress(DubioError):  # the choice holds for this session all the same
-        Sources(workspace()).choose(st.session_state["data"])
+def _go_to(name: str) -> None:
+    """Filters, groups and posts of other data mean nothing in this one."""
+    url.change(data=name, post=None, slice=None, **dict.fromkeys(url.OF_DATA))
+
+
+def _choose(name: str | None) -> None:
+    if name is not None:
+        _go_to(name)
+        with suppress(DubioError):  # the link holds the choice all the same
+            Sources(workspace()).choose(name)
 
 
 def _problem_with(name: str | None) -> str | None:
@@ -170,23 +224,31 @@ def _problem_with(name: str | None) -> str | None:
 def choose_data(offer_adding: bool = True) -> Data:
     """The picker, and the button that adds data. Call it inside a horizontal container.
 
-    Data that cannot be read gives way to the shipped data, so that the rest of the page works.
+    The URL names the data. A link without a name gets that of the data chosen last. Data that cannot be read gives
+    way to the shipped data, so that the rest of the page works. A link to data that is gone shows no other.
     """
     names, last = data_names(), own_sources()[1]
     if added := st.session_state.pop("added data", None):
-        st.session_state["data"] = added
-    if last in names:
-        start_with("data", last)
-    wanted = st.session_state.get("data", st.query_params.get("data"))
+        _go_to(added)
+    if (forgotten := st.session_state.pop("forgotten data", None)) and forgotten == url.get("data"):
+        st.session_state.pop("data", None)
+        _go_to(names[0])
+    shown_last = next((name for name in (st.session_state.get("data"), last) if name in names), names[0])
+    wanted = url.get("data") or shown_last
+    url.correct("data", wanted)
+    name = wanted if wanted in names else None
     if problem := _problem_with(wanted):
+        name = wanted if wanted in RESERVED else names[0]
+    elif name is None:
+        problem = f"This link is to the data {wanted[:80]}, which is not here. Add it again, or choose other data."
+    if problem:
         st.warning(plain(problem), width=2_000)  # wider than the row, so that the controls wrap below it
-        if wanted in names and wanted not in RESERVED:
-            names.remove(wanted)  # a link's value outranks any that is set here
-            st.session_state["data"] = names[0]
-    options = {"on_change": _remember_choice, "persist_state": "session", **in_url("data")}
-    name = st.selectbox("Data", names, width=235, label_visibility="collapsed", **options)
-    if offer_adding and st.button("Add data", icon=":material/add:"):
+    options = {"placeholder": "Choose data", "label_visibility": "collapsed", **url.showing("data", name, _choose)}
+    st.selectbox("Data", names, None if name is None else 0, width=235, **options)
+    if (offer_adding or name is None) and st.button("Add data", icon=":material/add:"):
         open_data_dialog()
+    if name is None:
+        raise NothingToShow
     return open_data(name)
 
 

@@ -47,4 +47,5 @@ def offer_forgetting() -> None:
             except DubioError as error:
                 st.error(plain(str(error)))
             else:
+                st.session_state["forgotten data"] = name
                 st.rerun()

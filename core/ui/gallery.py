@@ -1,26 +1,25 @@
-"""The posts behind a number: a gallery with search, paging and export. It loads only what it shows."""
+"""The posts behind a number: cards or a table, with search, order, paging and export. It loads only what it shows."""
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ..analysis.post_tables import MODELS, PEOPLES, PostTable, export_table
 from ..data.exports import file_bytes
-from ..data.posts import Post
-from ..data.texts import as_displayed
-from ..errors import DubioError
-from ..evaluation.runs import TRUTH, Run
-from ..inference.prediction import Prediction, with_content
-from .answer import show_picture
+from ..evaluation.runs import Run
+from ..figures.colours import LABEL_COLOURS, faded
+from ..words import LABELS
+from . import url
+from .cards import Remark, show_cards
 from .data import Data
-from .shell import in_url, page
+from .url import in_url
 
 ROWS = 2
-SHOWN_CHARACTERS = 220
-
-Remark = Callable[[str], str]  # one more line for the card of a post, by key
+TABLE_ROWS = 2_000
 
 
 def picker(key: str, suffix: str = "") -> Callable[[str], None]:
@@ -28,7 +27,7 @@ def picker(key: str, suffix: str = "") -> Callable[[str], None]:
 
     def pick(choice: str) -> None:
         st.session_state[key] = choice + suffix
-        st.session_state[f"{key}_page"] = 1
+        url.change()
 
     return pick
 
@@ -41,22 +40,14 @@ def picked(key: str) -> str | None:
 
 def choose_part(options: Sequence[str], key: str, hint: str) -> str | None:
     """The selector that `picker` sets. It also serves people who do not use a mouse."""
-    return st.selectbox("Posts behind the figure", options, index=None, placeholder=hint, width=320, **in_url(key))
+    return st.selectbox(
+        "Posts behind the figure", options, index=None, placeholder=hint, width=320, on_change=url.change, **in_url(key)
+    )
 
 
 def figure_and_posts() -> list[DeltaGenerator]:
     """Columns for a figure and, in sight beside it, a gallery with `across=3`."""
     return st.columns([2, 3], gap="medium")
-
-
-def selection_table(data: Data, keys: pd.Index, run: Run | None) -> pd.DataFrame:
-    if run is None:
-        return data.dataset.frame.loc[keys]
-    rows = run.table.loc[keys]
-    about = rows[[*TRUTH.values(), "consistency", "seen"]]
-    if data.is_counts:
-        return rows.drop(columns=["id", "seen", "truncated", "error"])
-    return with_content(rows, data.dataset.frame).join(about)
 
 
 def offer_table(table: Callable[[], pd.DataFrame], name: str, label: str = "Save as CSV") -> None:
@@ -72,87 +63,90 @@ def offer_table(table: Callable[[], pd.DataFrame], name: str, label: str = "Save
     )
 
 
+def _searched(data: Data, keys: pd.Index, key: str) -> pd.Index:
+    options = {"placeholder": "Search texts and ids", "label_visibility": "collapsed", **in_url(f"{key}_search")}
+    if not (query := st.text_input("Search", width=190, **options).strip()):
+        return keys
+    rows = data.dataset.frame[["id", "text"]].loc[keys]
+    return keys[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)]
+
+
+def _ordered(table: PostTable, keys: pd.Index, key: str) -> pd.Index:
+    orders = {f"{title} {arrow}": (title, arrow == "\u2193") for title in table.titles for arrow in "\u2191\u2193"}
+    options = {"placeholder": "Sort by", "label_visibility": "collapsed", **in_url(f"{key}_sort")}
+    order = st.selectbox("Sort by", list(orders), index=None, width=160, **options)
+    return table.sorted(keys, *orders[order]) if order else keys
+
+
+def _page_of(keys: pd.Index, key: str, per_page: int) -> pd.Index:
+    pages = max(1, math.ceil(len(keys) / per_page))
+    number = url.page_number(key, pages, (len(keys), per_page, keys[:: len(keys) // 50 or 1].tolist()))
+    if pages > 1:  # a pager keeps its first number of pages for as long as it keeps its key
+        options = url.showing(f"pager {key} {pages}", number, partial(url.turn_page, key))
+        st.pagination(pages, max_visible_pages=5, **options)
+    return keys[(number - 1) * per_page : number * per_page]
+
+
+def _show_table(rows: pd.DataFrame, key: str) -> pd.Index:
+    """Returns the keys of the rows that are ticked."""
+    colours = [faded(LABEL_COLOURS[label], 0.45) for label in LABELS]
+    is_labels = [
+        title for title in (*PEOPLES.values(), *MODELS.values()) if title in rows and rows[title].dtype == "category"
+    ]
+    formats = {
+        title: st.column_config.MultiselectColumn(options=LABELS, color=colours, width=100) for title in is_labels
+    }
+    formats["text"] = st.column_config.TextColumn(width=380)
+    if "risk" in rows and "answer" in is_labels:
+        formats["risk"] = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, width=100)
+        rows = rows.assign(risk=100 * rows["risk"])
+    chips = {title: [[label] if label in LABELS else [] for label in rows[title]] for title in is_labels}
+    ticked = st.dataframe(
+        rows.assign(**chips),
+        hide_index=True,
+        column_config=formats,
+        placeholder="",
+        key=f"table {key} {hash(tuple(rows.index))}",
+        on_select="rerun",
+        selection_mode="single-row",
+    )
+    return rows.index[ticked["selection"]["rows"]]
+
+
 def show_gallery(
-    data: Data, keys: pd.Index, key: str, run: Run | None = None, remark: Remark | None = None, across: int = 4
+    data: Data,
+    keys: pd.Index,
+    key: str,
+    run: Run | None = None,
+    remark: Remark | None = None,
+    across: int = 4,
+    extra: pd.DataFrame | None = None,
 ) -> None:
-    """With a `run`, each card also has its answer."""
+    """The posts among `keys` that are selected.
+
+    Args:
+        run: Gives each post its answers.
+        extra: More columns for the table and the export, by key.
+    """
     if data.is_counts:
         st.info(f"{len(keys):,} posts. dubio may not ship MVSA's posts: add your copy with **Add data** to see them.")
         if run and len(keys):
-            offer_table(lambda: selection_table(data, keys, run), key)
+            offer_table(lambda: run.table.loc[keys].drop(columns=["id", "seen", "truncated", "error"]), key)
         return
-    per_page = ROWS * across
+    run, keys = run or data.predicted, data.among(keys)
+    table, before_search = PostTable(data.dataset, run, extra), len(keys)
     with st.container(horizontal=True, vertical_alignment="center"):
-        query = st.text_input(
-            "Search",
-            placeholder="Search texts and ids",
-            width=190,
-            label_visibility="collapsed",
-            **in_url(f"{key}_search"),
-        )
-        if query := query.strip():
-            rows = data.dataset.frame.loc[keys]
-            keys = keys[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)]
+        keys = _ordered(table, _searched(data, keys, key), key)
+        as_table = st.toggle("Table", **in_url(f"{key}_table"))
         st.markdown("**1 post**" if len(keys) == 1 else f"**{len(keys):,} posts**", width="content")
-        pages = max(1, math.ceil(len(keys) / per_page))
-        number = st.pagination(pages, max_visible_pages=5, **in_url(f"{key}_page"))
-        offer_table(lambda: selection_table(data, keys, run), key)
+        shown = _page_of(keys, key, TABLE_ROWS if as_table else ROWS * across)
+        offer_table(lambda: export_table(data.dataset, keys, run, extra), key)
     if not len(keys):
-        st.info("No post matches. Try a wider selection or another search.")
-    show_cards(data, keys[(number - 1) * per_page : number * per_page], key, run, remark, across)
-
-
-def show_cards(
-    data: Data, keys: pd.Index, key: str, run: Run | None = None, remark: Remark | None = None, across: int = 4
-) -> None:
-    columns: list[DeltaGenerator] = []
-    for i, (post_key, post) in enumerate(zip(keys, data.dataset.posts(keys), strict=True)):
-        columns = columns or st.columns(across, gap="xsmall")
-        with columns.pop(0).container(border=True, height="stretch", key=f"card {key} {i}", gap="xsmall"):
-            _card(data, post_key, post, run, remark(post_key) if remark else "")
-
-
-def _card(data: Data, key: str, post: Post, run: Run | None, remark: str) -> None:
-    problem = post.error
-    try:
-        if post.image:
-            show_picture(post.image, 200, width="stretch")
-    except DubioError as error:
-        problem = str(error)
-    text = as_displayed(post.text[: SHOWN_CHARACTERS + 1])
-    if len(text) > SHOWN_CHARACTERS:
-        text = text[:SHOWN_CHARACTERS] + "\u2026"
-    st.text(text if data.dataset.has_content else f"{key[:40]}: {text}")
-    labels = data.dataset.describe_labels(key)
-    lines = [remark, f"Label: {labels}" if labels else ""]
-    if run is not None and key in run.table.index:
-        lines.insert(0, _answer_line(run, key))
-    st.caption("  \n".join(filter(None, lines)))
-    if problem:
-        st.text(f"Cannot be read: {problem}")
-    if data.dataset.has_content:
-        st.page_link(
-            page("Cases"),
-            label="Open",
-            icon=":material/open_in_full:",
-            query_params={"data": data.name, "cases": "One post", "post": key},
-        )
-
-
-def _answer_line(run: Run, key: str) -> str:
-    row = run.table.loc[key].to_dict()
-    prediction = Prediction.from_row(row)
-    line = ""
-    if row["seen"]:
-        line += ":violet-badge[seen in training] "
-    if prediction.truncated:
-        line += ":gray-badge[text cut] "
-    if prediction.label is None:
-        return line
-    line += f"**{prediction.headline}**"
-    if not pd.isna(row["true_label"]):
-        line += " \u2713 right" if prediction.label == row["true_label"] else " \u2717 wrong"
-    line += f"  \nRisk {prediction.risk_in_words}"
-    if prediction.rule:
-        line += f", rule {prediction.rule}"
-    return line
+        searched = f"None of these {before_search:,} posts matches the search."
+        st.info(searched if before_search else "No post matches. Try a wider selection.")
+        return
+    if as_table:
+        whole = "" if len(shown) == len(keys) else f" A header sorts this page's {len(shown):,}, and Sort by all posts."
+        shown = _show_table(table.rows(shown), key)
+        st.caption(f"Tick a row to see its post.{whole}")
+    show_cards(data, shown, key, run, remark, across)

@@ -15,7 +15,8 @@ from ..workspace.jobs import OWNER, Jobs, User
 from ..workspace.launch import Launch
 from ..workspace.scratch import scratch_space
 from ..workspace.trainings import Training
-from .shell import in_url, start_with
+from . import url
+from .shell import plain
 
 if TYPE_CHECKING:
     from ..inference.predictor import Predictor
@@ -92,8 +93,32 @@ def models() -> dict[str, str]:
     return offered
 
 
+def chosen_model() -> str:
+    """The model that the URL names, also on a view that has no selector for it."""
+    offered = models()
+    title = url.one_of("model", list(offered), None) or next(iter(offered))
+    if url.get("model") is None:
+        url.correct("model", title)
+    return offered[title]
+
+
+def _say_if_gone(titles: list[str], offered: list[str]) -> None:
+    if gone := [plain(title[:80]) for title in titles if title not in offered]:
+        st.warning(f"This link names a model that is not here: {', '.join(gone[:5])}.", width=2_000)
+
+
 def choose_model(label: str = "Model", key: str = "model", default: str | None = None, **options: Any) -> str:
     offered = models()
-    if default:
-        start_with(key, default)
-    return offered[st.selectbox(label, list(offered), persist_state="session", **in_url(key), **options)]
+    titles, asked = list(offered), url.get(key)
+    title = url.one_of(key, titles, default if default in titles else titles[0])
+    _say_if_gone([asked] if asked else [], titles)
+    return offered[st.selectbox(label, titles, **url.named_in_url(key, title), **options)]
+
+
+def choose_models(titles: list[str], default: list[str], **options: Any) -> list[str]:
+    """Several of `titles`. Those that another page offers and this one does not are left out."""
+    asked = list(dict.fromkeys(url.get_all("models")))
+    known = [title for title in asked if title in titles]
+    _say_if_gone([title for title in asked if not title.endswith(" folds")], [*titles, *models()])
+    chosen = known if known or url.get("models") == "" else default
+    return st.multiselect("Models", titles, **url.named_in_url("models", chosen), **options)

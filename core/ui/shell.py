@@ -9,6 +9,8 @@ import streamlit as st
 
 from ..errors import DubioError
 from ..storage.paths import ASSETS, ROOT
+from . import url
+from .url import in_url
 
 P = ParamSpec("P")
 
@@ -36,7 +38,14 @@ _STYLE = """<style>
 .st-key-navigation [data-testid="stMarkdownContainer"] { margin-bottom: 0 }
 [class*="st-key-preview"] img { max-height: 200px; width: auto !important; max-width: 100%; object-fit: contain }
 [class*="st-key-card"] img { height: 150px; object-fit: contain }
+[class*="st-key-cells"] [data-testid="stText"] * { font-size: 0.8rem; line-height: 1.35; opacity: 0.85 }
+.st-key-selection .stButton button { min-height: 2rem; padding: 0 0.7rem; border-radius: 1rem; border-color: #8E6FDB }
+.stElementContainer:has(.stHtml > script:last-child) { display: none }
 </style>"""
+
+
+class NothingToShow(Exception):
+    """Ends a section that has already said why it is empty."""
 
 
 def page(name: str) -> Any:
@@ -46,29 +55,18 @@ def page(name: str) -> Any:
 def start_page(name: str) -> None:
     """Each page calls this itself: on a cold deep link, app.py has never run."""
     st.set_page_config(f"{name} \u00b7 dubio", str(ASSETS / "icon.png"), layout="wide")
-    st.html(_STYLE)
+    url.begin()
+    st.html(_STYLE + url.HISTORY, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="navigation"):
         st.subheader("dubio", width="content", anchor=False)
         for other in PAGES:
             st.page_link(page(other), label=f"**{other}**" if other == name else other)
 
 
-def in_url(key: str) -> dict[str, Any]:
-    """Widget options that keep its value in the URL, so that a link or a reload restores the view."""
-    return {"key": key, "bind": "query-params"}
-
-
-def start_with(key: str, value: object) -> None:
-    """Preset a URL-bound widget on a first visit, unless the link says otherwise."""
-    if key not in st.session_state and key not in st.query_params:
-        st.session_state[key] = value
-
-
 def choose_view(views: list[str], key: str) -> str:
     """Unlike tabs, only the chosen view is computed."""
-    chosen = st.segmented_control(
-        "View", views, default=views[0], required=True, label_visibility="collapsed", wrap=True, **in_url(key)
-    )
+    options = {"label_visibility": "collapsed", "on_change": url.change, **in_url(key)}
+    chosen = st.segmented_control("View", views, default=views[0], required=True, wrap=True, **options)
     return str(chosen or views[0])
 
 
@@ -92,7 +90,10 @@ def section(draw: Callable[P, None]) -> Callable[P, None]:
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
             draw(*args, **kwargs)
+        except NothingToShow:
+            pass
         except DubioError as error:
             st.error(plain(str(error)))
+        url.finish()
 
     return st.fragment(guarded)

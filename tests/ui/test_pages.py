@@ -112,7 +112,8 @@ def test_duplicates_with_different_labels_are_counted(tmp_path, home):
     pd.DataFrame(rows).to_csv(path := tmp_path / "twice.csv", index=False)
     add(home, path)
     assert_shows(
-        visit("Polarity", polarity="Duplicates"), [r"\*\*4\*\* posts fall into \*\*2\*\* groups", r"\*\*1\*\* carry"]
+        visit("Polarity", polarity="Duplicates"),
+        [r"\*\*4\*\* of 5 posts fall into \*\*2\*\* groups", r"\*\*1\*\* carry"],
     )
 
 

@@ -48,13 +48,14 @@ def _votes_line(dataset: Dataset, key: str) -> str:
 
 def show(data: Data) -> None:
     dataset = data.dataset.original  # the user is not one of the file's annotators
+    dataset = dataset if data.mask is None else dataset.where(data.mask)
     if len(dataset.annotators) < 2 or (dataset.votes == NONE).all():
         st.info(
             "This data has one label per post, so there is no agreement to measure. "
             "MVSA-Multiple has three annotators: choose it above."
         )
         return
-    found = remembered(("annotators", dataset.digest, hash(dataset.votes.tobytes())), lambda: _analyse(dataset))
+    found = remembered(("annotators", data.identity, hash(dataset.votes.tobytes())), lambda: _analyse(dataset))
     counts = {
         name: {pattern: int(np.sum(codes == i)) for i, pattern in enumerate(agreement.PATTERNS)}
         for name, codes in found["patterns"].items()

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
-from ...data.dataset import as_typed
+from ...data.dataset import Dataset, as_typed
 from ...data.exports import file_bytes, fits_excel
 from ...inference.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
@@ -16,8 +16,8 @@ from ..gallery import show_gallery
 DOWNLOADS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl", "Parquet": ".parquet"}
 
 
-def _file(table: pd.DataFrame, content: pd.DataFrame, ending: str) -> bytes:
-    return file_bytes(with_content(table, content), ending)
+def _file(table: pd.DataFrame, dataset: Dataset, ending: str) -> bytes:
+    return file_bytes(dataset.own.after(with_content(table, dataset.frame)), ending)
 
 
 def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
@@ -25,10 +25,11 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
         show_origin(data, "")
     if not (runs := runs_on(data, [model], answer_seen=True)):
         return
-    run, table = runs[0], runs[0].table
+    run = data.within(runs[0])
+    table, dataset = run.table, data.selected
     for name, ending in DOWNLOADS.items():
-        file = partial(_file, table, data.dataset.frame, ending)
-        too_big = ending == ".xlsx" and not fits_excel(as_typed(data.dataset.frame)[["text"]])
+        file = partial(_file, table, dataset, ending)
+        too_big = ending == ".xlsx" and not fits_excel(as_typed(dataset.frame)[["text"]])
         why = "A text or the table is too long for Excel." if too_big else None
         downloads.download_button(
             name,

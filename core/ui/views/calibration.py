@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ...analysis.group_shares import accuracy_by_group
+from ...analysis.groups import ways_to_group
 from ...analysis.polarity import crosstab
 from ...evaluation import metrics
 from ...evaluation.metrics import QUADRANTS, Quadrants, decimal, percent
@@ -20,11 +22,14 @@ from ...figures.counts import CONFUSION_CELLS, confusion_matrix
 from ...inference.catalog import SHIPPED
 from ...words import LABELS, RULES
 from ...workspace.sources import SHIPPED_COUNTS
+from .. import url
 from ..charts import offer_figures, show_chart
 from ..data import Data, open_data, runs_on, saved_runs, show_left_out, show_origin
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
-from ..session import models, remembered
-from ..shell import choose_view, in_url, plain, section
+from ..groupings import grouping_of, title_of_way
+from ..session import choose_models, models, remembered
+from ..shell import choose_view, plain, section
+from ..url import in_url
 
 SOURCES = {"Text": "text", "Picture": "image", "Fused": "fused"}
 READING = (
@@ -72,7 +77,7 @@ def choose_runs(data: Data) -> ChosenRuns | None:
     offered = {title: model for title, model in models().items() if model in SHIPPED or not data.is_counts}
     folds = {run.title: run for run in reversed(saved_runs(data, "folds"))}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = st.multiselect("Models", [*offered, *folds], list(offered)[:3], width=390, **in_url("models"))
+        titles = choose_models([*offered, *folds], list(offered)[:3], width=390)
         measure = st.radio(
             "Doubt", list(DOUBT_MEASURES), format_func=DOUBT_MEASURES.__getitem__, horizontal=True, **in_url("doubt")
         )
@@ -88,7 +93,7 @@ def choose_runs(data: Data) -> ChosenRuns | None:
     by_title = folds | {run.title: run for run in made}
     chosen_runs = ChosenRuns(
         data,
-        [by_title[title] for title in titles],
+        [data.within(by_title[title]) for title in titles],
         measure,
         {column: value for column, value in chosen.items() if value},
     )
@@ -98,6 +103,13 @@ def choose_runs(data: Data) -> ChosenRuns | None:
     if not chosen_runs.answers():
         st.info("No scored post is in this slice. Widen it, or choose data that the model has not seen.")
         return None
+    counts = {title: len(answers) for title, answers in chosen_runs.answers().items()}
+    if len(set(counts.values())) == 1:
+        st.caption(f"The figures rest on {max(counts.values()):,} scored posts.")
+    else:
+        st.caption(
+            "Scored posts: " + ", ".join(f"{count:,} for {plain(title)}" for title, count in counts.items()) + "."
+        )
     return chosen_runs
 
 
@@ -240,3 +252,20 @@ def scores(chosen_runs: ChosenRuns) -> None:
     table = pd.DataFrame({"score": ["posts", *shares.values(), *numbers.values()], **columns})
     st.dataframe(table, hide_index=True, height="content", width=220 + 130 * len(columns))
     offer_table(lambda: table, "scores")
+    _scores_by_group(chosen_runs)
+
+
+def _scores_by_group(chosen_runs: ChosenRuns) -> None:
+    data = chosen_runs.data
+    by = url.one_of("by", ways_to_group(data.dataset), None)
+    if by is None or (grouping := grouping_of(data, by, data.mask)) is None:
+        return
+    tables = {
+        title: accuracy_by_group(answers, grouping, data.dataset.frame.index)
+        for title, answers in chosen_runs.answers().items()
+    }
+    table = pd.concat(tables, names=["model", "group"]).reset_index()
+    st.markdown(f"**By {plain(title_of_way(data.dataset, by))}**")
+    formats = {name: st.column_config.NumberColumn(format="percent") for name in ("accuracy", "mean doubt")}
+    st.dataframe(table.head(5_000), hide_index=True, column_config=formats, width=760)
+    offer_table(lambda: table, "scores-by-group")

@@ -12,14 +12,16 @@ from ...figures.chart import Chart
 from ...figures.markup import highlighted_words, spotlit_picture
 from ...inference.catalog import model_digest, model_title
 from ...words import MODALITIES, SPOKEN
+from .. import url
 from ..answer import show_opinion, show_verdict
+from ..cards import coloured, show_cards, show_own_cells
 from ..charts import offer_figures
 from ..composer import picture_uploader, preview
 from ..data import Data, runs_on
-from ..gallery import show_cards
 from ..live import ready_predictor
 from ..session import choose_model
-from ..shell import choose_view, in_url, page, plain
+from ..shell import choose_view, page, plain
+from ..url import in_url
 from ..work import result_of
 from .notes import edit_note
 
@@ -29,13 +31,13 @@ if TYPE_CHECKING:
 
 def _choose_key(data: Data) -> str | None:
     keys = data.dataset.frame.index
-    key = st.text_input(
-        "Post id", placeholder=f"A post's id, such as {keys[0][:20]}", label_visibility="collapsed", **in_url("post")
-    ).strip()
+    first = str(keys[0 if data.mask is None else data.mask.argmax()])
+    hint = f"A post's id, such as {first[:20]}"
+    key = st.text_input("Post id", placeholder=hint, label_visibility="collapsed", **url.text_in_url("post")).strip()
     if key and key not in keys:
         st.info("No post has that id. Open one from the gallery, or clear the box.")
         return None
-    return key or str(keys[0])
+    return key or first
 
 
 def show(data: Data, model: str) -> None:
@@ -45,7 +47,10 @@ def show(data: Data, model: str) -> None:
             return
         post = data.dataset.posts([key])[0]
         st.text(as_displayed(post.text)[:2000])
-        st.caption(f"Label: {data.dataset.describe_labels(key) or 'none'}")
+        st.caption(f"Label: {coloured(data.dataset.describe_labels(key)) or 'none'}")
+        if list(data.dataset.own):
+            with st.container(key="cells of the post"):
+                show_own_cells(data.dataset, key, most=None)
         picture = st.container()
         edit_note(data, key)
         with picture:

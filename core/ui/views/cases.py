@@ -6,21 +6,17 @@ import streamlit as st
 from ...analysis.cases import ORDERS, RunDifference, choose_cases, likely_label_errors
 from ...inference.catalog import RESEEDED, read_card
 from ...progress import Progress
-from ...words import CONSISTENCIES, LABELS, RULES
 from ...workspace.fold_process import train_folds
 from ...workspace.sources import Source
 from ..data import Data, runs_on, saved_runs
+from ..filters import choose_word
 from ..gallery import show_gallery
 from ..session import is_visitor, jobs
-from ..shell import in_url, plain
+from ..shell import plain
+from ..url import in_url
 from ..work import result_of, was_asked_for
 
-FILTERS = {
-    "true_label": ("Label", LABELS),
-    "label": ("Answer", LABELS),
-    "consistency": ("Consistency", CONSISTENCIES),
-    "rule": ("Rule", RULES),
-}
+FILTERS = {"label": 160, "answer": 145, "consistency": 175, "rule": 145}  # with their widths
 OUTCOMES = ("right", "wrong", "HUC fixed it", "HUC broke it")
 FOLDS = 5
 
@@ -28,6 +24,7 @@ FOLDS = 5
 def _huc_changes(data: Data, outcome: str, seen: bool) -> pd.Index | None:
     if not (runs := runs_on(data, ["ulf", "ulf-huc", RESEEDED], seen)):
         return None
+    runs = [data.within(run) for run in runs]
     huc, seed = RunDifference.between(runs[0], runs[1], seen), RunDifference.between(runs[0], runs[2], seen)
     st.info(
         f"Of {huc.posts:,} answers, HUC flips **{huc.flipped:,}**: "
@@ -41,20 +38,18 @@ def _huc_changes(data: Data, outcome: str, seen: bool) -> pd.Index | None:
 
 def gallery(data: Data, model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = {
-            column: st.selectbox(label, values, index=None, placeholder="All", width=145, **in_url(label.lower()))
-            for column, (label, values) in FILTERS.items()
-        }
-        outcome = st.selectbox("Outcome", OUTCOMES, index=None, placeholder="All", width=155, **in_url("outcome"))
+        for field, width in FILTERS.items():
+            choose_word(data.dataset, field, width)
+        options = {"placeholder": "All", "disabled": not data.dataset.has_labels, **in_url("outcome")}
+        outcome = st.selectbox("Outcome", OUTCOMES, index=None, width=155, **options)
         order = st.selectbox("Order", list(ORDERS), width=150, **in_url("order"))
         low, high = st.slider("Risk", 0, 100, (0, 100), 5, format="%d%%", width=170, **in_url("risk"))
     seen = bool(data.source) and st.toggle("Also show posts that the model has seen", **in_url("seen"))
     about_huc = outcome in OUTCOMES[2:]
     if not (runs := runs_on(data, ["ulf-huc" if about_huc else model], seen)):
         return
-    where: dict[str, object] = {column: value for column, value in chosen.items() if value}
-    if outcome in OUTCOMES[:2]:
-        where["right"] = outcome == "right"
+    where: dict[str, object] = {"right": outcome == "right"} if outcome in OUTCOMES[:2] else {}
+    runs = [data.within(runs[0])]
     keys = choose_cases(runs[0], where, (low / 100, high / 100), seen, order)
     if outcome and about_huc:
         if (changed := _huc_changes(data, outcome, seen)) is None:
@@ -97,8 +92,10 @@ def label_errors(data: Data, model: str) -> None:
         _make_folds(data, data.source, model)
     if runs:
         suspects = likely_label_errors(runs[0])
+        suspects = suspects.loc[data.among(suspects.index)]
+        checked = len(data.among(runs[0].scored.index))
         st.markdown(
-            f"Of {len(runs[0].scored):,} labels, {plain(runs[0].title)} firmly contradicts **{len(suspects):,}**, the "
+            f"Of {checked:,} labels, {plain(runs[0].title)} firmly contradicts **{len(suspects):,}**, the "
             "firmest first. Either may be the one that is wrong: open a post to correct its label."
         )
         show_gallery(

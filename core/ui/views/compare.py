@@ -17,9 +17,11 @@ from ...workspace import shipped
 from ...workspace.run_choice import comparable_runs
 from ..charts import offer_figures, show_chart
 from ..data import Data, choose_data, runs_on, saved_runs
+from ..filters import choose_posts
 from ..gallery import offer_table, show_gallery
-from ..session import is_visitor, models, remembered
-from ..shell import in_url, plain
+from ..session import choose_models, is_visitor, models, remembered
+from ..shell import plain
+from ..url import in_url
 
 SHIPPED_RESULTS, OWN_RUNS, STUDY = "Shipped results", "My models", "A reproduce folder"
 FROZEN = "Encoders are frozen unless marked, and the ResNet is ResNet-50. The published figures are fine-tuned."
@@ -80,12 +82,13 @@ def _own_runs(data: Data) -> Comparison | None:
         st.info("Choose data that has both content and labels.")
         return None
     offered = models()
-    titles = st.multiselect(
-        "Models", list(offered), list(offered)[-3:], width=420, label_visibility="collapsed", **in_url("models")
-    )
+    titles = choose_models(list(offered), list(offered)[-3:], width=420, label_visibility="collapsed")
     if (runs := runs_on(data, [offered[title] for title in titles])) is None:
         return None
-    if not (runs := comparable_runs(runs, saved_runs(data))):
+    if (selected := choose_posts(data, st.container(width="content"))) is None:
+        return None
+    narrowed = [selected.within(run) for run in comparable_runs(runs, saved_runs(data))]
+    if not (runs := [run for run in narrowed if len(run.scored)]):
         st.info("Choose a model that has not seen all of these posts.")
         return None
     results = remembered(("compared", *(repr(run.settings) for run in runs)), lambda: Results.of_runs(runs))
@@ -163,7 +166,7 @@ def noise(comparison: Comparison) -> None:
         st.info("These results have no noisy runs. The Noise page makes them for your own models.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = st.selectbox("Noise", list(kinds), width=170, **in_url("noise"))
+        kind = st.selectbox("Noise", list(kinds), width=170, **in_url("damage"))
         usual = [name for name in ("dubio", "ulf-huc", "qmf", "late-fusion") if name in kinds[kind]]
         chosen = st.multiselect(
             "Methods", kinds[kind], usual or kinds[kind][:4], max_selections=4, width=560, **in_url("methods")
@@ -185,7 +188,7 @@ def differences(comparison: Comparison) -> None:
         first = st.selectbox("This method", names, first_choice, width=230, **in_url("first"))
         others = [name for name in names if name != first]
         second = st.selectbox(
-            "Against", others, others.index("ulf-huc") if "ulf-huc" in others else 0, width=230, **in_url("second")
+            "Against", others, others.index("ulf-huc") if "ulf-huc" in others else 0, width=230, **in_url("against")
         )
         groups = paper_tables.differences(comparison.results, *comparison.setup, first, second)
         sides = dict(zip(("first", "second", "neither"), groups.items(), strict=True))

@@ -6,14 +6,15 @@ from ...analysis.duplicates import find_duplicates
 from ...errors import DubioError
 from ..data import Data
 from ..gallery import offer_table, show_gallery
-from ..shell import in_url, plain
+from ..shell import plain
+from ..url import in_url
 from ..work import result_of
 
 KINDS = {"Texts": "text", "Pictures": "image"}
 
 
 def show(data: Data) -> None:
-    dataset = data.dataset
+    dataset = data.selected
     if not dataset.has_content:
         st.info(
             "This view needs texts or pictures, and this data has labels only. "
@@ -22,6 +23,7 @@ def show(data: Data) -> None:
         return
     try:
         parts = data.parts()
+        parts = None if parts is None else parts.loc[dataset.frame.index]
     except DubioError as error:
         parts = None
         st.warning(plain(f"The split files cannot be read, so copies across a split are not marked. {error}"))
@@ -30,7 +32,7 @@ def show(data: Data) -> None:
         differing = st.toggle("Only with different labels", **in_url("differing"))
         no_splits = "Add the data with its folder of split files to check this." if parts is None else None
         crossing = st.toggle("Only across a split", disabled=parts is None, help=no_splits, **in_url("crossing"))
-    key = ("copies", dataset.digest, kind, data.splits_stamp())
+    key = ("copies", data.identity, kind, data.splits_stamp())
     found = result_of(
         key, lambda progress: find_duplicates(dataset, KINDS[kind], parts, progress), f"Comparing {kind.lower()}"
     )
@@ -38,12 +40,13 @@ def show(data: Data) -> None:
         return
     groups = found.groups if parts is not None else found.groups.drop(columns=["parts", "crosses split"])
     if groups.empty:
-        st.info(f"No two {kind.lower()} are the same or nearly so.")
+        st.info(f"No two {kind.lower()} of these {len(dataset):,} posts are the same or nearly so.")
         return
     across = f", and **{groups['crosses split'].sum():,}** cross a split" if parts is not None else ""
     st.markdown(
-        f"**{len(found.group_of):,}** posts fall into **{len(groups):,}** groups of the same or nearly the same "
-        f"{kind.lower()}. Of those groups, **{groups['labels differ'].sum():,}** carry different labels{across}."
+        f"**{len(found.group_of):,}** of {len(dataset):,} posts fall into **{len(groups):,}** groups of the same "
+        f"or nearly the same {kind.lower()}. Of those groups, **{groups['labels differ'].sum():,}** carry "
+        f"different labels{across}."
     )
     if differing:
         groups = groups[groups["labels differ"]]
@@ -52,9 +55,14 @@ def show(data: Data) -> None:
     st.dataframe(groups, height=215)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         group = st.selectbox(
-            "Posts of group", groups.index[:1000], index=None, placeholder="All of these", width=200, **in_url("group")
+            "Posts of group",
+            groups.index[:1000],
+            index=None,
+            placeholder="All of these",
+            width=200,
+            **in_url("copy_group"),
         )
-        offer_table(lambda: groups.reset_index(), "duplicate-groups", "Save groups")
+        offer_table(lambda: found.with_ids(groups), "duplicate-groups", "Save groups")
 
     def remark(key: str) -> str:
         title = f"**Group {found.group_of[key]}**"
@@ -62,4 +70,5 @@ def show(data: Data) -> None:
             return title
         return f"{title}, {parts[key]} part" if parts[key] else f"{title}, in no part"
 
-    show_gallery(data, found.members([group] if group else groups.index), "group", remark=remark)
+    keys = found.members([group] if group else groups.index)
+    show_gallery(data, keys, "group", remark=remark, extra=found.group_of.to_frame("duplicate_group"))

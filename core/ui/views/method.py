@@ -15,7 +15,7 @@ from ...inference.prediction import ModalityOpinion, Prediction
 from ...words import LABELS, MODALITIES, RULES, SPOKEN, Fusion
 from ..answer import show_opinion
 from ..charts import offer_figures, show_chart
-from ..shell import in_url
+from ..url import in_url
 
 TERMS = {
     "Evidence": "how much support a head finds for each label, from 0 upwards.",

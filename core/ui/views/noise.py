@@ -13,14 +13,15 @@ from ...evaluation.robustness import NoiseSweep, PostNoise
 from ...figures.calibration import noise_chart, sweep_chart
 from ...inference.catalog import model_digest
 from ...workspace import shipped
-from .. import composer
+from .. import composer, url
 from ..answer import answer_columns, show_prediction
 from ..charts import offer_figures, show_chart
 from ..data import Data, show_origin
+from ..filters import choose_posts
 from ..gallery import offer_table
 from ..live import ready_predictor
-from ..session import choose_model, models
-from ..shell import in_url
+from ..session import choose_model, choose_models, models
+from ..url import in_url
 from ..work import result_of, was_asked_for
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def _choose_post(data: Data) -> Post | None:
     key = ""
     if data.source and data.dataset.has_content:
         key = st.text_input(
-            "Post id", placeholder="A post's id", width=140, label_visibility="collapsed", **in_url("post")
+            "Post id", placeholder="A post's id", width=140, label_visibility="collapsed", **url.text_in_url("post")
         ).strip()
     with st.popover("Write or pick a post", disabled=bool(key)):
         composer.choose_example(as_buttons=False)
@@ -113,7 +114,7 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
 def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
     offered = models()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = st.multiselect("Models", list(offered), list(offered)[:3], width=390, **in_url("models"))
+        titles = choose_models(list(offered), list(offered)[:3], width=390)
         steps = st.selectbox("Strengths", [3, 5, 11], width=110, **in_url("strengths"))
         seeds = st.selectbox("Seeds", [1, 3, 5], index=1, width=110, **in_url("seeds"))
         wrap = kind == "gaussian" and st.toggle("Wrap round, as published", **in_url("wrap"))
@@ -122,11 +123,12 @@ def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
         return None
     epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
     sweep, store = NoiseSweep(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
-    key = (sweep, store, data.dataset.digest, *map(model_digest, sweep.models))
-    if not (was_asked_for(key) or sweep.is_saved(data.dataset, store) or st.button("Measure", type="primary")):
+    dataset = data.selected
+    key = (sweep, store, data.identity, *map(model_digest, sweep.models))
+    if not (was_asked_for(key) or sweep.is_saved(dataset, store) or st.button("Measure", type="primary")):
         st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
         return None
-    return result_of(key, lambda progress: sweep.scores(data.dataset, store, progress), "Measuring")
+    return result_of(key, lambda progress: sweep.scores(dataset, store, progress), "Measuring")
 
 
 def data_set(data: Data, controls: DeltaGenerator) -> None:
@@ -136,7 +138,9 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
     if not data.is_counts and not (data.dataset.has_labels and data.dataset.has_content):
         st.info("Scores under noise need posts that have both content and labels. Choose other data above.")
         return
-    scores = shipped.noise_scores().query("noise == @kind") if data.is_counts else _own_scores(data, kind)
+    if (selected := choose_posts(data, controls)) is None:
+        return
+    scores = shipped.noise_scores().query("noise == @kind") if data.is_counts else _own_scores(selected, kind)
     if scores is None:
         return
     if not scores["posts"].any():

@@ -88,13 +88,16 @@ def show(data: Data, model: str) -> None:
     if not notes:
         st.info("No notes yet. Open a post to bookmark it, write a note or correct its labels.")
         return
-    dataset, keys = data.dataset, pd.Index(list(notes))
+    dataset, keys = data.dataset, data.among(pd.Index(list(notes)))
+    if keys.empty:
+        st.info(f"None of your {len(notes):,} noted post(s) is among these. Remove a filter above.")
+        return
     noted = dataset.where(dataset.frame.index.isin(keys))
 
     def report() -> bytes:
         from ...workspace.report import notes_report
 
-        return notes_report(replace(dataset, name=data.name), notes, run)
+        return notes_report(replace(dataset, name=data.name), {key: notes[key] for key in keys}, run)
 
     # Only the noted posts are answered, and the exports wait for no model.
     job = ("noted", dataset.digest, tuple(keys), model_digest(model))

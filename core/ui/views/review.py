@@ -14,7 +14,8 @@ from ..data import Data, runs_on, saved_runs
 from ..deck import show_deck
 from ..improving import offer_improving
 from ..session import remembered
-from ..shell import choose_view, in_url
+from ..shell import choose_view
+from ..url import in_url
 
 ABOUT = {
     "Audit": "Posts drawn at random. Their labels correct the shares, so the model's answer is hidden.",

@@ -17,7 +17,8 @@ from ...workspace.trainings import Training
 from ..charts import show_chart
 from ..data import Data
 from ..improving import show_improvement
-from ..shell import in_url, page, plain, section
+from ..shell import page, plain, section
+from ..url import in_url
 from ..work import show_progress
 
 PAIRS = {"default": "RoBERTa with adapter, SigLIP 2", "plain": "RoBERTa, SigLIP 2", "paper": "BERT, ResNet"}
