@@ -5,10 +5,11 @@ import streamlit as st
 from core.ui.data import choose_data, show_origin
 from core.ui.filters import choose_posts
 from core.ui.shell import choose_view, section, start_page
-from core.ui.views import annotators, duplicates, groups, polarity
+from core.ui.views import annotators, duplicates, groups, polarity, shares
 
 VIEWS = {
     "Overview": polarity.overview,
+    "Shares": shares.show,
     "Groups": groups.show_groups,
     "Timeline": groups.show_timeline,
     "Matrix": polarity.matrix,
@@ -17,7 +18,7 @@ VIEWS = {
     "Words": polarity.markers,
     "Duplicates": duplicates.show,
 }
-CHOOSE_THEIR_LABELS = ("Groups", "Timeline")
+CHOOSE_THEIR_LABELS = ("Shares", "Groups", "Timeline")
 
 
 @section

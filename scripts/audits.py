@@ -1,7 +1,7 @@
 """Fill the table of docs/shares.md: simulate audits, and count how often their intervals hold the truth.
 
 DATA is a folder with public/rated-sentences.csv. MVSA's figures come from the default model's shipped held-out run.
-The exit status is 1 if some kind of interval holds the truth too seldom.
+The exit status is 1 if some kind of interval holds the truth too seldom, or the model narrows them too little.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from core.workspace.shipped import held_out_run
 from scripts.doc_tables import fill
 
 AUDITS, AUDIT_SIZE = 200, 200
-LEAST_COVERAGE = 0.93
+LEAST_COVERAGE, LEAST_NARROWING = 0.93, 0.2
 SOURCES = {"films": ("Film reviews", 1_200), "products": ("Product reviews", 800)}  # a title, and how many to answer
 LARGE = 10_000  # each set is also repeated to this size, at which an audit is no large part of it
 GROUP_ENDS = (0.01, 0.05, 0.2, 0.5)  # groups of 1%, 4%, 15%, 30% and 50% of the posts
@@ -99,12 +99,13 @@ def narrowing(rows: pd.DataFrame) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    lines, least = [], 1.0
+    lines, passes = [], True
     for title, table in labelled_sets(parser.parse_args().data):
         for copies in (1, -(-LARGE // len(table))):
             rows = simulate(table.iloc[np.arange(len(table)).repeat(copies)])
             held = {kind: each for kind, each in coverages(rows).items() if len(each)}
-            least = min(least, *(each.mean() for each in held.values()))
+            passes &= min(each.mean() for each in held.values()) >= LEAST_COVERAGE
+            passes &= narrowing(rows) >= LEAST_NARROWING
             lines.append(
                 {"Posts": f"{title}, {len(table):,}" if copies == 1 else f"the same, {copies} times over"}
                 | {kind: f"{each.mean():.1%} ({each.min():.1%})" for kind, each in held.items()}
@@ -112,7 +113,7 @@ def main() -> int:
             )
     print(pd.DataFrame(lines).to_string(index=False))
     fill("shares.md", "simulation", pd.DataFrame(lines))
-    return 0 if least >= LEAST_COVERAGE else 1
+    return 0 if passes else 1
 
 
 if __name__ == "__main__":

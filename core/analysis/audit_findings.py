@@ -31,8 +31,8 @@ class Accuracy:
 
 def checked_accuracy(predictions: pd.DataFrame, audit: Audit) -> Accuracy | None:
     """On the audited posts that the model has not seen, if there are any."""
-    labels = audit.labels[audit.labels.index.isin(predictions.index)]
-    answers = predictions.loc[labels.index]
+    rows = predictions.index.get_indexer(audit.labels.index)
+    labels, answers = audit.labels[rows >= 0], predictions.iloc[rows[rows >= 0]]
     truth, answer = codes_of(labels["label"]), codes_of(answers["label"])
     counts = (truth != NONE) & (answer != NONE) & ~answers["seen"].to_numpy(dtype=bool)
     if not (posts := int(counts.sum())):
@@ -82,14 +82,14 @@ def _looks_picked(predictions: pd.DataFrame, audit: Audit) -> bool:
 
 def cautions(predictions: pd.DataFrame, audit: Audit) -> list[str]:
     """What a reader must know about the audit before trusting its intervals."""
-    found = []
-    if audit.unlabelled:
-        found.append(
-            f"{audit.unlabelled:,} of the {audit.unlabelled + len(audit):,} drawn posts do not count yet, for want of "
-            "a label. If the hard ones were passed over, the estimates lean towards the easy ones."
-        )
     if not len(audit):
-        return found
+        return []
+    found = []
+    if audit.skipped:
+        found.append(
+            f"The audit passed over {audit.skipped:,} of its posts. If those were the hard ones, the estimates lean "
+            "towards the easy ones."
+        )
     has_both = predictions[["text_label", "image_label"]].reindex(audit.labels.index).notna().all(axis=1)
     if 0 < (apart := audit.labels["consistency"][has_both].count()) < has_both.sum():
         found.append(

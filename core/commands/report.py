@@ -82,6 +82,8 @@ def run(options: Namespace) -> int:
         say(advice_in_words(report.overall))
     else:
         _print(report)
+    if audit.unlabelled:
+        say(f"{audit.unlabelled:,} of the audit's {audit.unlabelled + len(audit):,} posts have no label that counts.")
     for caution in report.cautions:
         say(caution)
     if dataset.has_labels and not len(audit):

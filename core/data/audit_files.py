@@ -59,7 +59,8 @@ def read_audit(path: str | os.PathLike[str], dataset: Dataset, layout: Layout | 
     _refuse_contradictions(filled, keys)
     is_first = ~keys.duplicated()
     audit = Audit.of(dataset, keys[is_first], filled.votes[is_first])
-    return replace(audit, unlabelled=audit.unlabelled + int((~is_filled).sum()))
+    gaps = int((~np.trim_zeros(is_filled, "b")).sum())
+    return Audit(audit.labels, audit.unlabelled + int((~is_filled).sum()), audit.unlabelled + gaps)
 
 
 def _content(posts: pd.DataFrame, parts: list[str]) -> "pd.Series[str]":

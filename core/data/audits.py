@@ -19,10 +19,12 @@ class Audit:
         labels: By post key, the columns of `label_posts`, for the posts that count. Each has a post label, or a
             text label and an image label.
         unlabelled: How many more posts were drawn, and do not count.
+        skipped: How many of those the user passed over, as against not having come to them.
     """
 
     labels: pd.DataFrame
     unlabelled: int = 0
+    skipped: int = 0
 
     @classmethod
     def of(cls, dataset: Dataset, keys: pd.Index, votes: Codes) -> "Audit":

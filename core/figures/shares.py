@@ -81,7 +81,7 @@ def advice_in_words(overall: Shares) -> str:
     if not audited:
         return "These shares are unchecked: they are the model's alone, and may be far off. An audit corrects them."
     if more := more_labels(overall):
-        return f"About {more:,} more labels would halve the widest interval."
+        return f"About {more:,} more labels on these posts would halve the widest interval."
     return "Every post is audited, so the shares are exact." if audited == posts else ""
 
 
@@ -97,6 +97,8 @@ def interval_chart(overall: Shares, title: str = "Shares of posts") -> Chart:
             hover = f"{name}: {share_in_words(row)}"
             layers.append(Box(row.low, row.high, position - 0.24, position + 0.24, faded(colour, 0.4), hover))
             layers.append(Line([row.estimate] * 2, [position - 0.3, position + 0.3], colour, width=3))
+        else:
+            layers.append(Line([0, row.predicted], [position] * 2, colour, dash="dot"))
     model_name = "Model alone" if checked.any() else "Model alone, unchecked"
     layers.append(Line(rows["predicted"].to_numpy(), y, GREY, "diamond", None, model_name, size=10))
     ticks = {float(position): name.capitalize() for position, name in zip(y, names, strict=True)}

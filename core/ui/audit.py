@@ -11,8 +11,9 @@ from ..data.audits import DEFAULT_SIZE, Audit, audit_order
 from ..data.exports import file_bytes, fits_excel
 from ..errors import DubioError
 from ..workspace.audits import AuditBook, AuditState
+from ..workspace.notes import has_notes
 from .data import Data
-from .session import remembered, scratch
+from .session import remembered, scratch, workspace
 from .shell import plain
 
 _TAKEN = "audit file taken"
@@ -31,7 +32,7 @@ def audit_state(data: Data) -> AuditState | None:
 
 def current_audit(data: Data) -> Audit:
     """The labels that correct the shares on every view."""
-    state = None if data.is_counts else audit_state(data)
+    state = audit_state(data) if has_notes(workspace(), data.notes_name) else None  # the quick check first
     return state.audit if state else Audit.empty()
 
 

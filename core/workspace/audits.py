@@ -122,5 +122,6 @@ class AuditBook:
         is_labelled, is_skipped = drawn.isin(labels.index), drawn.isin(skipped)
         is_waiting = ~is_labelled & ~is_skipped
         counted = drawn[is_labelled & (is_waiting.cumsum() == 0)]
-        audit = Audit(_without_stray_consistencies(labels.loc[counted], self.dataset), len(drawn) - len(counted))
-        return AuditState(drawn, drawn[is_waiting], drawn[is_skipped & ~is_labelled], audit)
+        labels, passed_over = _without_stray_consistencies(labels.loc[counted], self.dataset), is_skipped & ~is_labelled
+        audit = Audit(labels, len(drawn) - len(counted), int(passed_over.sum()))
+        return AuditState(drawn, drawn[is_waiting], drawn[passed_over], audit)

@@ -37,7 +37,7 @@ class Report:
         weight: The own column that weighs the posts.
         parts: Each post's part, for a selection that asks for one.
         period: For the trend, if there is no `timeline` and the page finds a column of dates itself.
-        among: Narrows the selection further, as to the posts of one topic.
+        among: Narrows the selection further, as to the posts of one topic. `among_name` says so on the page.
     """
 
     dataset: Dataset
@@ -51,6 +51,7 @@ class Report:
     parts: "pd.Series[str] | None" = None
     period: str | None = None
     among: Mask | None = None
+    among_name: str = ""
 
     @cached_property
     def selected(self) -> Mask:

@@ -119,6 +119,7 @@ def render(report: Report) -> str:
     template = environment.from_string((ASSETS / "report.html").read_text("utf-8"))
     return template.render(
         report=report,
+        filters=", ".join(filter(None, [*report.selection.texts(), report.among_name])),
         today=date.today().isoformat(),
         colours=figures.SHARE_COLOURS,
         interval=lambda row: figures.interval_in_words(row.low, row.high),

@@ -86,7 +86,7 @@ def test_the_file_has_every_part_and_the_apps_audit_and_notes(dubio, model, data
     notebook.put_many([(key, {"label": "positive"}) for key in [*order[:10], *order[40:]]])
     notebook.put("p1", "comment", f"Ask about this {HOSTILE}")
     done = dubio("report", data, "--model", model, "--out", tmp_path / "report.html")
-    assert "60 posts, 10 audited" in done.out and "more labels would halve" in done.out
+    assert "60 posts, 10 audited" in done.out and "would halve" in done.out
     page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
     parts = {section.h2.text: section for section in page.select("section")}
     assert [row.th.text for row in parts["Groups by brand"].select("tbody tr")] == ["Acme", HOSTILE]

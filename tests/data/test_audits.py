@@ -41,7 +41,9 @@ def test_a_partly_filled_audit_is_read_back(tmp_path, ending):
     audit = read(tmp_path, dataset, table.assign(label=["Negative", "", "pos", "neutral ", "neg", "neg"]), ending)
     expected = ["negative", "positive", "neutral", "negative", "negative"]
     assert audit.labels["label"].to_dict() == dict(zip(table["id"].drop(1), expected, strict=True))
-    assert audit.unlabelled == 1
+    assert (audit.unlabelled, audit.skipped) == (1, 1)
+    audit = read(tmp_path, dataset, table.assign(label=["neutral"] * 2 + [""] * 4), ending)
+    assert (len(audit), audit.unlabelled, audit.skipped) == (2, 4, 0)
 
 
 def test_ids_and_labels_are_enough_and_the_label_rule_applies(tmp_path, table):

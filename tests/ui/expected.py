@@ -58,6 +58,13 @@ VIEWS = [
         texts_alone=[PREDICTED, r"posts.csv \(predicted\),14,4,6,4,14"],
         no_data=["4869,2683,470,1358,4511,42.5%"],
     ),
+    View(
+        "Polarity",
+        {"polarity": "Shares"},
+        ["chart: Shares of 14 posts, unchecked", r"\nNegative,\d+\.\d%,unchecked,,14,0"],
+        labels_alone=LABELS_ONLY,
+        no_data=LABELS_ONLY,
+    ),
     View("Polarity", {"polarity": "Annotators"}, ONE_ANNOTATOR, no_data=ONE_ANNOTATOR),
     View(
         "Polarity",

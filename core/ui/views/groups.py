@@ -20,7 +20,7 @@ from ...analysis.groups import HASHTAG, NO_DATE, PERIODS, TOPIC, Grouping, our_n
 from ...analysis.polarity import why_no_pairs
 from ...analysis.selection import Mask, answered_codes
 from ...analysis.shares import ALL, SHARES, Shares
-from ...data.audits import Audit, audit_order
+from ...data.audits import Audit
 from ...data.labelling import codes_of
 from ...evaluation.metrics import Floats
 from ...evaluation.runs import Run
@@ -29,16 +29,15 @@ from ...figures.counts import posts_in_words
 from ...figures.groups import PAIRS, group_chart, shares_table, timeline_chart
 from ...figures.shares import advice_in_words, share_names, trend_chart
 from ...words import CONSISTENCIES, LABELS, NONE
-from ...workspace.audits import AuditBook
 from ...workspace.data_report import Report
-from ...workspace.notes import has_notes
 from .. import url
+from ..audit import current_audit
 from ..charts import offer_figures, show_chart
 from ..data import Data, runs_on
 from ..filters import choose_grouping
 from ..gallery import offer_table, show_gallery
 from ..groupings import grouping_of, period_of, title_of_way
-from ..session import choose_model, remembered, workspace
+from ..session import choose_model, remembered
 from ..shell import plain
 from ..url import in_url
 
@@ -74,14 +73,6 @@ class Breakdown:
         return PAIRS[0] in share_names(self.overall)
 
 
-def _audit_of(data: Data) -> Audit:
-    if not has_notes(workspace(), data.notes_name) or not (book := AuditBook.of(data.notebook)).size:
-        return Audit.empty()
-    dataset = data.dataset.original
-    order = remembered(("audit order", dataset.digest), lambda: audit_order(dataset))
-    return book.state(order, data.notebook.load()[0]).audit
-
-
 def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | None, audit: Audit) -> Breakdown:
     dataset = data.dataset
     weights = dataset.own.weights(weight) if weight else None
@@ -103,7 +94,7 @@ def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | N
     return Breakdown(grouping, selected, run, overall, groups, g_statistics(groups, overall, efficiency), cautions)
 
 
-def _choose_weight(data: Data) -> str | None:
+def choose_weight(data: Data) -> str | None:
     if not (numbers := data.dataset.own.of_kind("number")):
         return None
     named = url.named_in_url("weight", url.one_of("weight", numbers, None))
@@ -131,17 +122,17 @@ def _choose_model(data: Data, audit: Audit) -> str | None:
 
 def _breakdown(data: Data, by: str, controls: DeltaGenerator) -> Breakdown | None:
     """None while work goes on, or if there is nothing to count."""
-    audit = _audit_of(data)
+    audit = current_audit(data)
     with controls:
         if by in data.dataset.own.of_kind("date"):
             _choose_period(data, by)
-        weight, model = _choose_weight(data), _choose_model(data, audit)
+        weight, model = choose_weight(data), _choose_model(data, audit)
     runs = runs_on(data, [model], answer_seen=True) if model else []
     if runs is None or (grouping := grouping_of(data, by, data.mask)) is None:
         return None
     run = runs[0] if runs else None
     period = period_of(data.dataset, by, data.mask) if grouping.kind == "date" else None
-    stamp = (run and run.settings, len(audit), audit.unlabelled, model)
+    stamp = (run and run.settings, len(audit), audit.skipped, model)
     key = ("breakdown", data.stamp, data.identity, by, period, grouping.names[:50], weight, stamp)
     found = remembered(key, lambda: _break_down(data, grouping, weight, run, audit))
     if found.groups.counts.empty:
