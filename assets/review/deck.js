@@ -48,8 +48,8 @@ class Deck {
   receive(data, setStateValue) {
     Object.assign(this, { data, setStateValue });
     this.keep(this.outbox.filter((edit) => !data.saved.includes(edit.id)));
+    if (this.isCatchingUp || !this.outbox.length) this.labelled = data.labelled;
     if (this.isCatchingUp) {
-      this.labelled = data.labelled;
       this.isCatchingUp = this.outbox.length > 0;
       if (!this.sent) this.send();
     }

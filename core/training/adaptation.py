@@ -20,7 +20,7 @@ from ..methods.base.method import Method
 from ..words import MODALITIES, NONE, Modality
 
 # The prior's standard deviations: of a layer's output for an input of unit variance, and of a bias or a gain.
-LAYER_SPREAD, SCALAR_SPREAD = 1.5, 0.2
+LAYER_SPREAD, SCALAR_SPREAD = 2.0, 0.2
 ITERATIONS = 30
 PROBES = 16
 
