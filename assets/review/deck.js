@@ -8,6 +8,13 @@ const decks = new WeakMap();
 
 const isTyping = (event) => event.composedPath()[0].matches?.("input:not([type=checkbox], [type=radio]), textarea");
 
+// Each post has an element of its own, which loads while the posts before it are read.
+function pictureOf({ picture }) {
+  const image = Object.assign(new Image(), { id: "picture", alt: "The post's picture", hidden: !picture });
+  if (picture) image.src = picture;
+  return image;
+}
+
 class Deck {
   constructor(root, data) {
     this.part = (id) => root.querySelector(`#${id}`);
@@ -56,7 +63,7 @@ class Deck {
     for (const card of this.isCatchingUp || data.problem ? [] : data.cards) {
       if (this.met.has(card.key)) continue;
       this.met.add(card.key);
-      this.line.push(structuredClone(card));
+      this.line.push({ ...card, given: { ...card.given }, picture: pictureOf(card) });
     }
     this.draw();
   }
@@ -163,11 +170,7 @@ class Deck {
     Object.assign(part("post").dataset, { key: card.key, asks: card.asks[this.step] });
     part("text").textContent = card.text;
     part("about").textContent = card.about.join("\n");
-    part("picture").hidden = !card.picture;
-    if (card.picture && part("picture").src !== card.picture) {
-      // A new element, or the last post's picture would stay in sight until this one is decoded.
-      part("picture").replaceWith(Object.assign(part("picture").cloneNode(), { src: card.picture }));
-    }
+    if (part("picture") !== card.picture) part("picture").replaceWith(card.picture);
   }
 
   ending() {

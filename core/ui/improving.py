@@ -79,7 +79,7 @@ def offer_improving(data: Data, model: str) -> None:
     elif training.finished:
         show_improvement(training)
         link = {"data": data.name, "model": training.name}
-        st.page_link(page("Polarity"), label="Use it", icon=":material/arrow_forward:", query_params=link)
+        st.page_link(page("Batch"), label="Use it", icon=":material/arrow_forward:", query_params=link)
     elif error := training.status.get("error"):
         st.error(plain(error))
 

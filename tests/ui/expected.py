@@ -151,6 +151,7 @@ VIEWS = [
         texts_alone=["no labels to check"],
         labels_alone=[EXAMPLES, "model firmly contradicts"],
     ),
+    View("Cases", {"cases": "Review"}, ["answer is hidden", "Teaches a copy of model"], labels_alone=[EXAMPLES]),
     View("Cases", {"cases": "Notes"}, ["No notes yet"]),
     View(
         "Cases",

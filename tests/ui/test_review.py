@@ -39,6 +39,8 @@ def test_each_queue_holds_its_posts_until_they_are_labelled(posts, home):
     conflicts = cards(visit("Cases", cases="Review", queue="Conflicts"))
     assert list(conflicts) == ["p0"] and "(text positive, picture negative)" in conflicts["p0"]
     assert "Label in the file: negative" in cards(visit("Cases", cases="Review", queue="Label errors"))["p6"]
+    neutral = cards(visit("Cases", cases="Review", queue="Selection", where="label=neutral"))
+    assert list(neutral) == ["p3", "p10"]
     notebook_of(posts, home).put("p6", "label", "positive")
     assert "p6" not in cards(visit("Cases", cases="Review", queue="Label errors"))
 

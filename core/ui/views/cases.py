@@ -86,7 +86,7 @@ def label_errors(data: Data, model: str) -> None:
     if not data.dataset.has_labels:
         st.info("These posts have no labels to check.")
         return
-    if data.source is None:  # no model has seen the examples
+    if data.source is None or not data.dataset.original.has_labels:  # the examples, or only the user's own labels
         runs = runs_on(data, [model])
     elif not (runs := saved_runs(data, "folds")):
         _make_folds(data, data.source, model)

@@ -7,9 +7,10 @@ import streamlit as st
 
 from ...analysis.cases import likely_label_errors
 from ...analysis.queues import Queue, conflicting_posts, doubtful_posts
-from ...data.audits import DEFAULT_SIZE, audit_order
+from ...data.audits import DEFAULT_SIZE
 from ...evaluation.runs import Run
 from ...workspace.audits import AuditBook
+from ..audit import audit_state
 from ..data import Data, runs_on, saved_runs
 from ..deck import show_deck
 from ..improving import offer_improving
@@ -22,29 +23,32 @@ ABOUT = {
     "Doubtful": "The posts that the model is not sure of, the riskiest first.",
     "Conflicts": "Posts whose text and picture the model reads as opposites, the clearest first.",
     "Label errors": "Posts whose label in the file a model that never saw them firmly contradicts.",
+    "Selection": "The posts that Filter selects, in the order of the file.",
 }
 WHEN_EMPTY = {
     "Doubtful": "The model is sure of every post that it has not seen.",
     "Conflicts": "The model reads no post's text and picture as opposites. That takes posts with both.",
     "Label errors": "No label in the file is firmly contradicted, among the posts that the model has not seen.",
+    "Selection": "None of these posts can be read.",
 }
 ORDERS: dict[str, Callable[[Run], pd.Index]] = {
     "Doubtful": lambda run: doubtful_posts(run.table),
     "Conflicts": lambda run: conflicting_posts(run.table),
     "Label errors": lambda run: likely_label_errors(run).index,
+    "Selection": lambda run: run.table.index[run.table["error"].isna()],
 }
 
 
 def _audit(data: Data, by_modality: bool) -> None:
     """Needs no model, so labelling can start at once."""
     dataset, notebook = data.dataset.original, data.notebook
-    book = AuditBook.of(notebook)
-    if not book.size:
+    book, state = AuditBook.of(notebook), audit_state(data)
+    if data.mask is not None:
+        st.caption("The filter does not apply here: an audit is drawn from all posts.")
+    if state is None:
         size = min(DEFAULT_SIZE, len(dataset))
         st.button(f"Draw an audit of {size:,} posts", type="primary", on_click=book.draw, args=(size,))
         return
-    order = remembered(("audit order", dataset.digest), lambda: audit_order(dataset))
-    state = book.state(order, notebook.load()[0])
     keys = state.drawn.difference(state.skipped, sort=False).append(state.skipped)
     show_deck(Queue(dataset, keys, by_modality), notebook, None, ("Audit", book.size), book.skip)
 
@@ -56,12 +60,12 @@ def _by_answers(data: Data, model: str, name: str, by_modality: bool) -> None:
         st.info("The file has no labels to check.")
         return
     folds = saved_runs(as_read, "folds") if name == "Label errors" else []
-    if not (runs := folds or runs_on(as_read, [model], answer_seen=name == "Conflicts")):
+    if not (runs := folds or runs_on(as_read, [model], answer_seen=name in ("Conflicts", "Selection"))):
         return
-    identity = (name, runs[0].settings.get("model"), runs[0].title)
-    keys = remembered(("queue", name, runs[0].settings), lambda: ORDERS[name](runs[0]))
-    if keys.empty:
-        st.info(WHEN_EMPTY[name])
+    identity = (name, runs[0].settings.get("model"), runs[0].title, data.scope)
+    everywhere = remembered(("queue", name, runs[0].settings), lambda: ORDERS[name](runs[0]))
+    if (keys := data.among(everywhere)).empty:
+        st.info(WHEN_EMPTY[name] if everywhere.empty else "The filter leaves no post of this queue.")
     else:
         show_deck(Queue(as_read.dataset, keys, by_modality), data.notebook, runs[0], identity)
 
