@@ -66,7 +66,7 @@ def _modality_probabilities(predictions: pd.DataFrame, modality: Modality) -> Fl
     is_label = codes_of(predictions[f"{modality}_label"])[:, None] == np.arange(len(LABELS))
     others = np.where(is_label, 0, predictions[EVIDENCE[modality]].to_numpy() + 1)
     risk = predictions[[f"{modality}_risk"]].to_numpy()
-    return np.where(is_label, 1 - risk, risk * others / others.sum(1, keepdims=True))
+    return np.asarray(np.where(is_label, 1 - risk, risk * others / others.sum(1, keepdims=True)))
 
 
 def _consistency_probabilities(predictions: pd.DataFrame) -> Floats:

@@ -96,7 +96,8 @@ def _keys_of(rows: Dataset, dataset: Dataset) -> pd.Index:
         raise _unknown_post(rows, int(pd.isna(keys).argmax()), dataset)
     if 2 * fits.sum() < len(fits):  # a few texts may have been edited, but not most
         raise DubioError(f"{rows.name} is an audit of other data: its texts are not those of {dataset.name}.")
-    return pd.Index(keys, dtype=str, name="key")
+    found: pd.Index = pd.Index(keys, dtype=str, name="key")
+    return found
 
 
 def _unknown_post(rows: Dataset, row: int, dataset: Dataset) -> DubioError:

@@ -57,8 +57,8 @@ def overall_table(overall: Shares) -> pd.DataFrame:
 def group_table(shares: Shares, by: str, names: list[str]) -> pd.DataFrame:
     """A row of words for each group, with a column for each of the shares `names`."""
     words = np.reshape([share_in_words(row) for row in shares.table.itertuples()], (-1, len(SHARES)))
-    columns = [shares.counts.index.astype(str), *(shares.counts[name].map("{:,}".format) for name in shares.counts)]
-    columns += [words[:, SHARES.index(name)] for name in names]
+    counts = [shares.counts[name].map("{:,}".format) for name in shares.counts]
+    columns = [shares.counts.index.astype(str), *counts, *(words[:, SHARES.index(name)] for name in names)]
     header = [by, "Posts", "Audited", *map(str.capitalize, names)]
     return pd.DataFrame(np.array(columns, dtype=object).T, columns=header)
 

@@ -102,7 +102,7 @@ class Report:
         text, image = (codes_of(self.predictions[name]) for name in ("text_label", "image_label"))
         is_opposite = ((text == NEGATIVE) & (image == POSITIVE)) | ((text == POSITIVE) & (image == NEGATIVE))
         risks = self.predictions.loc[is_opposite, ["text_risk", "image_risk"]]
-        return risks.index[np.argsort(-(1 - risks).prod(axis=1).to_numpy(), kind="stable")]
+        return (1 - risks).prod(axis=1).sort_values(ascending=False, kind="stable").index
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `dubio report`."""

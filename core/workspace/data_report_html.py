@@ -88,7 +88,7 @@ def _cards(report: Report, keys: list[str]) -> list[dict[str, Any]]:
                 small.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
                 picture = data_uri(picture_bytes(small, "JPEG"), "jpeg")
         text = as_displayed(post.text)
-        audited = report.audit.labels.loc[key].dropna() if key in report.audit.labels.index else {}
+        audited = report.audit.labels.reindex([key]).iloc[0].dropna().to_dict()
         note = report.notes.get(key)
         cards.append(
             {
@@ -96,7 +96,7 @@ def _cards(report: Report, keys: list[str]) -> list[dict[str, Any]]:
                 "text": text[:SHOWN_CHARACTERS] + ("\u2026" if text[SHOWN_CHARACTERS:] else ""),
                 "picture": picture,
                 "prediction": Prediction.from_row(report.run.table.loc[key].to_dict()),
-                "labels": dict(audited) or (note.corrections if note else {}),
+                "labels": audited or (note.corrections if note else {}),
                 "note": note,
             }
         )

@@ -30,7 +30,7 @@ def _report(data: Data, run: Run, audit: Audit, weight: str | None) -> Report:
     dataset = data.dataset
     parts = data.parts() if data.selection.needs_parts(dataset) else None
     group = f"{title_of_way(dataset, url.get('by') or '')}={url.get('group')}" if data.in_group is not None else ""
-    key = ("report", data.stamp, data.identity, run.settings, len(audit), audit.skipped, weight)
+    key = ("report", data.stamp, data.identity, repr(run.settings), len(audit), audit.skipped, weight)
     chosen = Report(dataset, run, audit, None, None, weight, data.selection, parts=parts, among=data.in_group)
     return remembered(key, lambda: replace(chosen, among_name=group))
 
