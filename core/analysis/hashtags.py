@@ -26,8 +26,8 @@ def hashtag_uses(texts: "pd.Series[str]") -> tuple[NDArray[np.intp], NDArray[np.
     uses = pd.DataFrame({"row": word_rows, "word": word_codes}).merge(
         pd.DataFrame({"word": tags.index, "tag": tag_codes})
     )
-    pairs = np.unique(uses["row"].to_numpy() * max(len(names), 1) + uses["tag"].to_numpy())
-    positions, codes = np.divmod(pairs, max(len(names), 1))
+    pairs = np.sort(uses["row"].to_numpy() * len(names) + uses["tag"].to_numpy())
+    positions, codes = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(names))  # a repeated hashtag counts once
     return positions, codes, names.tolist()
 
 

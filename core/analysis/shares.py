@@ -105,7 +105,7 @@ def has_learned_audit(predictions: pd.DataFrame, audit: Audit) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _Members:
+class Members:
     """For each pair of a post and its group, their positions in `weights` and in `names`."""
 
     posts: Integers
@@ -114,7 +114,7 @@ class _Members:
     names: pd.Index
 
     @classmethod
-    def of(cls, keys: pd.Index, groups: "pd.Series | None", weights: "pd.Series | None") -> "_Members":
+    def of(cls, keys: pd.Index, groups: "pd.Series | None", weights: "pd.Series | None") -> "Members":
         weighed = np.ones(len(keys)) if weights is None else weights.reindex(keys).fillna(0).to_numpy(dtype=float)
         if groups is None:
             return cls(np.arange(len(keys)), np.zeros(len(keys), dtype=np.intp), weighed, pd.Index([ALL]))
@@ -132,7 +132,7 @@ def _audit_rows(keys: pd.Index, audit: Audit) -> Integers:
     return rows
 
 
-def _answer(question: _Question, members: _Members, use_model: bool) -> dict[str, dict[str, NDArray[Any]]]:
+def _answer(question: _Question, members: Members, use_model: bool) -> dict[str, dict[str, NDArray[Any]]]:
     """The columns of `Shares.table` for each of the question's classes, with an entry for every group."""
     classes, count = np.arange(len(question.classes)), len(members.names)
     applies = question.predicted != NONE
@@ -157,6 +157,34 @@ def _answer(question: _Question, members: _Members, use_model: bool) -> dict[str
     }
 
 
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """What the model and the audit say of each post. It is made once, and then gives the shares of any groups."""
+
+    questions: tuple[_Question, _Question]
+    use_model: bool
+
+    @classmethod
+    def of(cls, predictions: pd.DataFrame, audit: Audit | None = None, use_model: bool = True) -> "Tally":
+        audit = audit or Audit.empty()
+        return cls(_questions(predictions, audit), use_model and not has_learned_audit(predictions, audit))
+
+    def shares(self, members: Members, keep_empty: bool = False) -> Shares:
+        by_share: dict[str, dict[str, NDArray[Any]]] = {}
+        for question in self.questions:
+            by_share |= _answer(question, members, self.use_model)
+        first = by_share[SHARES[0]]
+        kept = (first["posts"] > 0) | keep_empty
+        names = members.names[kept].rename("group")
+        counts = pd.DataFrame({column: first[column][kept] for column in ("posts", "audited")}, index=names)
+        table = {
+            column: np.stack([by_share[name][column][kept] for name in SHARES], axis=1).ravel() for column in first
+        }
+        return Shares(
+            counts, pd.DataFrame(table, pd.MultiIndex.from_product([names, SHARES], names=["group", "share"]))
+        )
+
+
 def shares_of(
     predictions: pd.DataFrame,
     audit: Audit | None = None,
@@ -172,15 +200,6 @@ def shares_of(
         weights: What each post counts for, by key. A post without a weight counts for nothing.
         use_model: Whether the estimates draw on the model, or on the audit's labels alone.
     """
-    audit = audit or Audit.empty()
-    members = _Members.of(predictions.index, groups, weights)
-    use_model = use_model and not has_learned_audit(predictions, audit)
-    by_share: dict[str, dict[str, NDArray[Any]]] = {}
-    for question in _questions(predictions, audit):
-        by_share |= _answer(question, members, use_model)
-    first = by_share[SHARES[0]]
-    kept = (first["posts"] > 0) | (groups is None)
-    names = members.names[kept].rename("group")
-    counts = pd.DataFrame({column: first[column][kept] for column in ("posts", "audited")}, index=names)
-    columns = {column: np.stack([by_share[name][column][kept] for name in SHARES], axis=1).ravel() for column in first}
-    return Shares(counts, pd.DataFrame(columns, pd.MultiIndex.from_product([names, SHARES], names=["group", "share"])))
+    return Tally.of(predictions, audit, use_model).shares(
+        Members.of(predictions.index, groups, weights), groups is None
+    )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -81,9 +80,13 @@ def _ordered(table: PostTable, keys: pd.Index, key: str) -> pd.Index:
 def _page_of(keys: pd.Index, key: str, per_page: int) -> pd.Index:
     pages = max(1, math.ceil(len(keys) / per_page))
     number = url.page_number(key, pages, (len(keys), per_page, keys[:: len(keys) // 50 or 1].tolist()))
-    if pages > 1:  # a pager keeps its first number of pages for as long as it keeps its key
-        options = url.showing(f"pager {key} {pages}", number, partial(url.turn_page, key))
-        st.pagination(pages, max_visible_pages=5, **options)
+    if pages > 1:
+        pager = f"pager {key} {number} of {pages}"  # a new key, because a pager keeps the numbers that it began with
+
+        def turn() -> None:
+            url.turn_page(key, st.session_state[pager])
+
+        st.pagination(pages, default=number, max_visible_pages=5, key=pager, on_change=turn)
     return keys[(number - 1) * per_page : number * per_page]
 
 

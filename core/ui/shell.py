@@ -38,6 +38,7 @@ _STYLE = """<style>
 .st-key-navigation [data-testid="stMarkdownContainer"] { margin-bottom: 0 }
 [class*="st-key-preview"] img { max-height: 200px; width: auto !important; max-width: 100%; object-fit: contain }
 [class*="st-key-card"] img { height: 150px; object-fit: contain }
+[class*="st-key-card"] [data-testid="stCaptionContainer"] { opacity: 0.9 }
 [class*="st-key-cells"] [data-testid="stText"] * { font-size: 0.8rem; line-height: 1.35; opacity: 0.85 }
 .st-key-selection .stButton button { min-height: 2rem; padding: 0 0.7rem; border-radius: 1rem; border-color: #8E6FDB }
 .stElementContainer:has(.stHtml > script:last-child) { display: none }
@@ -77,7 +78,7 @@ def plain(text: str) -> str:
         fence = "`" * (max(map(len, re.findall("`+", word)), default=0) + 1)
         return f"{fence} {word} {fence}"
 
-    ordinary = re.compile(r"""[("']*(\d[\d.,]*%?|[^\W_]+(['-][^\W_]+)*)[)"']*[.,:;?!]?""")
+    ordinary = re.compile(r"""[("']*(&|\d[\d.,]*%?|#?[^\W_]+(['-][^\W_]+)*)[)"']*[.,:;?!]?""")
     words = re.findall(r"`[^`\n]+`[.,]?(?!\S)|\S+", text)
     quoted = re.compile(r"`[^`]+`[.,]?")
     return " ".join(word if ordinary.fullmatch(word) or quoted.fullmatch(word) else code(word) for word in words)

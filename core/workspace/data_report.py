@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 from ..analysis.audit_findings import Accuracy, cautions, checked_accuracy, require_random
 from ..analysis.groups import Grouping, group_posts
 from ..analysis.selection import Mask, Selection
-from ..analysis.shares import ALL, Shares, shares_of
+from ..analysis.shares import ALL, Members, Shares, Tally
 from ..data.audit_files import read_audit
 from ..data.audits import Audit
 from ..data.dataset import Dataset
@@ -68,17 +68,24 @@ class Report:
         return chosen
 
     @cached_property
-    def _weights(self) -> "pd.Series[float] | None":
+    def _everyone(self) -> Members:
+        members = Members.of(self.predictions.index, None, None)
         if self.weight is None:
-            return None
-        weights = pd.Series(self.dataset.own.weights(self.weight), self.dataset.frame.index)
-        if not weights.reindex(self.predictions.index).any():
+            return members
+        weights = self.dataset.own.weights(self.weight)[self.selected]
+        if not weights.any():
             raise DubioError(f"{self.weight!r} cannot weigh these posts: it is 0 or empty for all of them.")
-        return weights
+        return replace(members, weights=weights)
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return Tally.of(self.predictions, self.audit)
 
     def shares_by(self, grouping: Grouping | None) -> Shares:
-        groups = grouping.series(self.dataset.frame.index) if grouping else None
-        return shares_of(self.predictions, self.audit, groups, self._weights)
+        if grouping is None:
+            return self._tally.shares(self._everyone, keep_empty=True)
+        groups = grouping.where(self.selected)
+        return self._tally.shares(Members(groups.rows, groups.codes, self._everyone.weights, pd.Index(groups.names)))
 
     @cached_property
     def overall(self) -> Shares:

@@ -73,6 +73,12 @@ class Breakdown:
         return PAIRS[0] in share_names(self.overall)
 
 
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _kept(key: str, _report: Report) -> Report:
+    """A report holds what all of its groupings share. That is large, so few are kept."""
+    return _report
+
+
 def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | None, audit: Audit) -> Breakdown:
     dataset = data.dataset
     weights = dataset.own.weights(weight) if weight else None
@@ -83,7 +89,8 @@ def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | N
         cautions = []
     else:
         parts = data.parts() if data.selection.needs_parts(dataset) else None
-        report = Report(dataset, run, audit, grouping, None, weight, data.selection, parts=parts, among=data.in_group)
+        report = Report(dataset, run, audit, weight=weight, selection=data.selection, parts=parts, among=data.in_group)
+        report = _kept(repr([data.stamp, data.identity, run.settings, len(audit), audit.unlabelled, weight]), report)
         selected, overall, groups, cautions = (
             report.selected,
             report.overall,
@@ -324,7 +331,7 @@ def show_timeline(data: Data) -> None:
             show_chart(chart, f"timeline {name}", _pick)
         undated = found.groups.counts["posts"].get(NO_DATE, 0)
         without = f" {undated:,} post(s) without a date are in the table only." if undated else ""
-        st.caption(f"A column rests on {sizes.min():,} to {sizes.max():,} posts.{without}")
+        st.caption(f"A column rests on {sizes.min():,} to {sizes.max():,} posts; point at it for its figures.{without}")
         name = url.one_of("that", list(SHARES), LABELS[0]) or LABELS[0]
         if not found.is_counted and dated.table["estimate"].xs(name, level="share").notna().any():
             st.markdown(f"**{name.capitalize()}, with its intervals**")

@@ -97,7 +97,7 @@ def _show_shares(both: dict[str, Data], results: dict[str, Polarity]) -> dict[st
             show_chart(chart, name, picker("share"))
     st.caption(
         "A post is inconsistent when exactly one of its two labels is neutral. "
-        "The bars are of the posts with a post label, and the label rule gives an opposite post none."
+        "The bars are of the posts with a post label: a model gives opposite posts one, and the label rule does not."
     )
     return charts
 
