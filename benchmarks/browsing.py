@@ -54,7 +54,7 @@ def _slide(label: str) -> Action:
     return lambda page, turn: page.get_by_role("slider", name=label).first.press("ArrowRight")
 
 
-def choose(label: str, options: list[str]) -> Action:
+def _choose(label: str, options: list[str]) -> Action:
     def action(page: Page, turn: int) -> None:
         page.get_by_role("combobox", name=label).first.click()
         page.get_by_role("option", name=options[turn % len(options)], exact=True).click()
@@ -64,10 +64,10 @@ def choose(label: str, options: list[str]) -> Action:
 
 ACTIONS: dict[str, tuple[str, Action]] = {
     "click a matrix cell": ("Polarity?polarity=Matrix", lambda page, turn: click_box(page, PAIR_CELLS[turn])),
-    "filter the gallery": ("Cases?", choose("Label", ["negative", "neutral", "positive"])),
+    "filter the gallery": ("Cases?", _choose("Label", ["negative", "neutral", "positive"])),
     "change the bins": ("Calibration?", _slide("Bins")),
     "the same, three diagrams at once": ("Calibration?diagram=All+three", _slide("Bins")),
-    "slice the reliability diagram": ("Calibration?", choose("Class", ["negative", "neutral", "positive"])),
+    "slice the reliability diagram": ("Calibration?", _choose("Class", ["negative", "neutral", "positive"])),
     "click a confusion cell": (
         "Calibration?calibration=Confusion",
         lambda page, turn: click_box(page, CONFUSION_CELLS[turn]),

@@ -16,7 +16,7 @@ from core.workspace.audits import AuditBook
 from core.workspace.notes import Notebook
 from scripts.browser import chromium, click_box, serving, settle
 
-from .browsing import DISTINCT, MILLION, STOPWATCH, choose, repeat_runs
+from .browsing import DISTINCT, MILLION, STOPWATCH, repeat_runs
 from .made_up import write_posts
 
 AUDITED, BRANDS, HASHTAGS = 200, 20, 5_000
@@ -48,7 +48,11 @@ def _open(view: str) -> Callable[[Page], None]:
 
 
 def _select(label: str, option: str) -> Callable[[Page], None]:
-    return lambda page: choose(label, [option])(page, 0)
+    def select(page: Page) -> None:
+        page.get_by_role("combobox", name=label).first.click()
+        page.get_by_role("option", name=option).first.click()
+
+    return select
 
 
 STEPS: dict[str, Callable[[Page], None]] = {
@@ -60,6 +64,7 @@ STEPS: dict[str, Callable[[Page], None]] = {
     "weigh by likes": _select("Weigh posts by", "likes"),
     "open Timeline, by month": _open("Timeline"),
     "the timeline by week": _select("Period", "week"),
+    "the timeline of one brand": _select("Group", "brand"),
 }
 
 
@@ -70,7 +75,7 @@ def run(options: Namespace, scratch: Path) -> None:
     _label_an_audit(large, scratch)
     with chromium() as browser, serving(scratch, "--data", large) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.goto(f"{address}/Polarity")
+        page.goto(f"{address}/Polarity?polarity=Shares")  # reads the table, the run and the audit
         settle(page)
         page.evaluate(STOPWATCH)
         for name, step in STEPS.items():

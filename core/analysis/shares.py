@@ -63,16 +63,17 @@ class _Question:
 
 def _modality_probabilities(predictions: pd.DataFrame, modality: Modality) -> Floats:
     """The calibrated 1 - risk for the modality's label. The other two labels divide the risk by their evidence."""
-    is_label = codes_of(predictions[f"{modality}_label"])[:, None] == np.arange(len(LABELS))
-    others = np.where(is_label, 0, predictions[EVIDENCE[modality]].to_numpy() + 1)
-    risk = predictions[[f"{modality}_risk"]].to_numpy()
-    return np.asarray(np.where(is_label, 1 - risk, risk * others / others.sum(1, keepdims=True)))
+    is_label = codes_of(predictions[f"{modality}_label"]) == np.arange(len(LABELS))[:, None]
+    others = (np.stack([predictions[name].to_numpy() for name in EVIDENCE[modality]]) + 1) * ~is_label
+    risk = predictions[f"{modality}_risk"].to_numpy()
+    by_label = np.where(is_label, 1 - risk, others * (risk / others.sum(0)))  # quicker than with the posts first
+    return np.asarray(by_label.T)
 
 
 def _consistency_probabilities(predictions: pd.DataFrame) -> Floats:
     """As if the two heads erred independently. The audit corrects for that, as for any other fault."""
     of_text, of_image = (_modality_probabilities(predictions, modality) for modality in MODALITIES)
-    probabilities = np.zeros((len(predictions), len(CONSISTENCIES)))
+    probabilities = np.zeros((len(predictions), len(CONSISTENCIES)), order="F")
     for text, image in np.ndindex(len(LABELS), len(LABELS)):
         probabilities[:, abs(text - image)] += of_text[:, text] * of_image[:, image]
     return probabilities

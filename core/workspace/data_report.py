@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..data.dataset import Dataset
 from ..data.labelling import codes_of
 from ..errors import DubioError
 from ..evaluation.evaluate import Evaluation
+from ..evaluation.metrics import Floats
 from ..evaluation.runs import Run, RunStore
 from ..inference.catalog import DEFAULT, ModelName
 from ..progress import Progress, silent
@@ -38,6 +39,7 @@ class Report:
         parts: Each post's part, for a selection that asks for one.
         period: For the trend, if there is no `timeline` and the page finds a column of dates itself.
         among: Narrows the selection further, as to the posts of one topic. `among_name` says so on the page.
+        tally: That of `run` and `audit`, if it was kept from an earlier report.
     """
 
     dataset: Dataset
@@ -52,40 +54,42 @@ class Report:
     period: str | None = None
     among: Mask | None = None
     among_name: str = ""
+    tally: Tally | None = None
 
     @cached_property
     def selected(self) -> Mask:
         """Filters ignore the user's own labels, or the audit would choose its own posts."""
         mask = self.selection.mask(self.dataset.original, self.run.table, self.parts)
-        return mask if self.among is None else mask & self.among
+        if self.among is not None:
+            mask &= self.among
+        if not mask.any():
+            raise DubioError(f"No post of {self.dataset.name} passes the filter {self.selection}.")
+        return mask
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """The selected posts' rows."""
-        chosen = self.run.table if self.selected.all() else self.run.table[self.selected]
-        if chosen.empty:
-            raise DubioError(f"No post of {self.dataset.name} passes the filter {self.selection}.")
-        return chosen
+        return self.run.table if self.selected.all() else self.run.table[self.selected]
 
     @cached_property
-    def _everyone(self) -> Members:
-        members = Members.of(self.predictions.index, None, None)
-        if self.weight is None:
-            return members
-        weights = self.dataset.own.weights(self.weight)[self.selected]
-        if not weights.any():
+    def _weights(self) -> Floats:
+        weights = np.ones(len(self.dataset)) if self.weight is None else self.dataset.own.weights(self.weight)
+        if not weights[self.selected].any():
             raise DubioError(f"{self.weight!r} cannot weigh these posts: it is 0 or empty for all of them.")
-        return replace(members, weights=weights)
+        return weights
 
     @cached_property
     def _tally(self) -> Tally:
-        return Tally.of(self.predictions, self.audit)
+        """Of all posts, so that a filter gives the figures of the group that it matches."""
+        return self.tally or Tally.of(self.run.table, self.audit)
 
     def shares_by(self, grouping: Grouping | None) -> Shares:
+        posts = np.flatnonzero(self.selected)
         if grouping is None:
-            return self._tally.shares(self._everyone, keep_empty=True)
+            everyone = Members(posts, np.zeros_like(posts), self._weights, pd.Index([ALL]))
+            return self._tally.shares(everyone, keep_empty=True)
         groups = grouping.where(self.selected)
-        return self._tally.shares(Members(groups.rows, groups.codes, self._everyone.weights, pd.Index(groups.names)))
+        return self._tally.shares(Members(posts[groups.rows], groups.codes, self._weights, pd.Index(groups.names)))
 
     @cached_property
     def overall(self) -> Shares:

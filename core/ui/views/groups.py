@@ -19,7 +19,7 @@ from ...analysis.group_shares import (
 from ...analysis.groups import HASHTAG, NO_DATE, PERIODS, TOPIC, Grouping, our_name, ways_to_group
 from ...analysis.polarity import why_no_pairs
 from ...analysis.selection import Mask, answered_codes
-from ...analysis.shares import ALL, SHARES, Shares
+from ...analysis.shares import ALL, SHARES, Shares, Tally
 from ...data.audits import Audit
 from ...data.labelling import codes_of
 from ...evaluation.metrics import Floats
@@ -74,9 +74,9 @@ class Breakdown:
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _kept(key: str, _report: Report) -> Report:
-    """A report holds what all of its groupings share. That is large, so few are kept."""
-    return _report
+def _tally(key: str, _run: Run, _audit: Audit) -> Tally:
+    """It serves every filter, weight and grouping. It is large, so few are kept."""
+    return Tally.of(_run.table, _audit)
 
 
 def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | None, audit: Audit) -> Breakdown:
@@ -89,14 +89,12 @@ def _break_down(data: Data, grouping: Grouping, weight: str | None, run: Run | N
         cautions = []
     else:
         parts = data.parts() if data.selection.needs_parts(dataset) else None
-        report = Report(dataset, run, audit, weight=weight, selection=data.selection, parts=parts, among=data.in_group)
-        report = _kept(repr([data.stamp, data.identity, run.settings, len(audit), audit.unlabelled, weight]), report)
-        selected, overall, groups, cautions = (
-            report.selected,
-            report.overall,
-            report.shares_by(grouping),
-            report.cautions,
+        tally = _tally(repr([dataset.digest, run.settings, len(audit), audit.unlabelled]), run, audit)
+        report = Report(
+            dataset, run, audit, weight=weight, tally=tally, selection=data.selection, parts=parts, among=data.in_group
         )
+        overall, groups = report.overall, report.shares_by(grouping)
+        selected, cautions = report.selected, report.cautions
     efficiency = None if weights is None else weight_efficiency(grouping.where(selected), weights[selected])
     return Breakdown(grouping, selected, run, overall, groups, g_statistics(groups, overall, efficiency), cautions)
 
