@@ -9,7 +9,7 @@ from scipy.special import chdtri, rel_entr
 from ..data.dataset import Dataset
 from ..data.labelling import codes_of
 from ..evaluation.metrics import Floats
-from ..evaluation.ppi import ratio
+from ..evaluation.ppi import Integers, ratio
 from ..evaluation.reliability import Answers
 from ..words import CONSISTENCIES, LABELS, NONE
 from .groups import Grouping
@@ -26,14 +26,16 @@ def counted_shares(dataset: Dataset, grouping: Grouping | None = None, weights: 
     """
     everyone = np.arange(len(dataset)), np.zeros(len(dataset), dtype=np.intp), [ALL]
     rows, groups, names = (grouping.rows, grouping.codes, grouping.names) if grouping else everyone
-    shares, sizes, is_labelled = {}, {}, np.zeros(len(rows), dtype=bool)
+    shares: dict[str, Floats] = {}
+    sizes: dict[str, Integers] = {}
+    is_labelled = np.zeros(len(rows), dtype=bool)
     for column, classes in (("label", LABELS), ("consistency", CONSISTENCIES)):
         codes = codes_of(dataset.frame[column])[rows]
         known = codes != NONE
         is_labelled |= known
         cells = groups[known] * len(classes) + codes[known]
-        totals = np.bincount(cells, None if weights is None else weights[rows[known]], len(names) * len(classes))
-        totals = totals.reshape(len(names), len(classes)).astype(float)
+        sums = np.bincount(cells, None if weights is None else weights[rows[known]], len(names) * len(classes))
+        totals = sums.reshape(len(names), len(classes)).astype(float)
         shares |= dict(zip(classes, ratio(totals, totals.sum(1, keepdims=True)).T, strict=True))
         sizes |= dict.fromkeys(classes, np.bincount(groups[known], minlength=len(names)))
     posts = np.bincount(groups[is_labelled], minlength=len(names))
@@ -66,7 +68,7 @@ def by_group(shares: Shares, column: str) -> Floats:
 def weight_efficiency(grouping: Grouping, weights: Floats) -> "pd.Series[float]":
     """By group, Kish's effective size over its size: near 0 when one post has almost all the weight."""
     own = weights[grouping.rows]
-    total, squares = (np.bincount(grouping.codes, values, len(grouping.names)) for values in (own, own**2))
+    total, squares = (np.bincount(grouping.codes, each, len(grouping.names)).astype(float) for each in (own, own**2))
     return pd.Series(ratio(total**2, squares * grouping.sizes), grouping.names)
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..data.dataset import Dataset, as_typed
 from ..data.labelling import codes_of
@@ -17,8 +15,6 @@ from .selection import answered_codes
 PREDICTED = "predicted_"
 PEOPLES = {"label": "label", "text_label": "text label", "image_label": "picture label"}
 MODELS = {"label": "answer", "text_label": "text answer", "image_label": "picture answer"}
-
-Positions = NDArray[np.intp]
 
 
 def _answers(run: Run, keys: pd.Index) -> pd.DataFrame:
@@ -55,7 +51,9 @@ def _columns(
         return table[name].reindex(keys)
 
     frame = dataset.frame
-    found = {name: partial(column, frame, name) for name in ("id", "text") if name == "id" or dataset.has_content}
+    found: dict[str, Callable[[pd.Index], pd.Series]] = {
+        name: partial(column, frame, name) for name in ("id", "text") if name == "id" or dataset.has_content
+    }
     if extra is not None:
         found |= {str(name).replace("_", " "): partial(column, extra, str(name)) for name in extra}
     for table, titles in ((frame, PEOPLES), *([(run.table, MODELS)] if run else [])):

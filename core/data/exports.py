@@ -18,7 +18,8 @@ from ..errors import DubioError
 EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767
 PIECES_PER_ROW_GROUP = 32
 _FORMULA = r"^(\s*[=+\-@])"
-_NUMBER = r"-\d[\d.,]*%?"
+_NUMBER = r"-\d[\d.,]*%?"  # stays a number in a user's own column
+_ALWAYS_TEXT = ("id", "text", "image", "note")
 
 # Writes pieces of one table, of which there is at least one, to a file.
 Writer = Callable[[Iterable[pd.DataFrame], BinaryIO], None]
@@ -35,7 +36,7 @@ def _write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO, separator: str = 
         guarded = table.copy(deep=False)
         for name in _text_columns(table):
             cells = table[name].astype("string")
-            is_number = cells.str.fullmatch(_NUMBER).fillna(False)  # as -0.5 in a user's own column
+            is_number = cells.str.fullmatch(_NUMBER).fillna(False) & (name not in _ALWAYS_TEXT)
             guarded[name] = cells.where(is_number, cells.str.replace(_FORMULA, r"'\1", regex=True))
         text = guarded.to_csv(index=False, header=header, sep=separator, lineterminator="\r\n")
         file.write(text.encode("utf-8" if number else "utf-8-sig"))

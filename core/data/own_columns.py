@@ -137,7 +137,7 @@ class OwnColumns:
         if is_wrong[codes].any():
             example = column.distinct[codes[is_wrong[codes].argmax()]]
             raise DubioError(f"{column.name!r} cannot weigh posts: {example[:40]!r} is no number of 0 or more.")
-        return np.nan_to_num(column.values)[codes]
+        return np.asarray(np.nan_to_num(column.values)[codes], dtype=float)
 
     def without_labels(self) -> "OwnColumns":
         return replace(self, columns={name: self.columns[name] for name in self})

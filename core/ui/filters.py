@@ -110,8 +110,9 @@ def _edit_filter(data: Data) -> None:
     fields += [PART] if data.source and data.source.splits else []
     ours = {our_name(dataset, field): field for field in fields}
     titles = {name: name for name in dataset.own}
-    for name, field in ours.items():
-        titles[name] = _title(dataset, field) + (" (dubio's)" if dataset.own.named(_title(dataset, field)) else "")
+    for name in ours:
+        title = _title(dataset, ours[name])
+        titles[name] = f"{title} (dubio's)" if dataset.own.named(title) else title
     column = st.selectbox("Filter by", list(titles), format_func=titles.__getitem__, key=f"filter of {data.name}")
     field = ours.get(column)
     if field in WORDS:

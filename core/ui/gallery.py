@@ -67,7 +67,7 @@ def _searched(data: Data, keys: pd.Index, key: str) -> pd.Index:
     if not (query := st.text_input("Search", width=190, **options).strip()):
         return keys
     rows = data.dataset.frame[["id", "text"]].loc[keys]
-    return keys[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)]
+    return rows[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)].index
 
 
 def _ordered(table: PostTable, keys: pd.Index, key: str) -> pd.Index:
@@ -103,7 +103,10 @@ def _show_table(rows: pd.DataFrame, key: str) -> pd.Index:
     if "risk" in rows and "answer" in is_labels:
         formats["risk"] = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, width=100)
         rows = rows.assign(risk=100 * rows["risk"])
-    chips = {title: [[label] if label in LABELS else [] for label in rows[title]] for title in is_labels}
+    chips = {
+        title: pd.Series([[label] if label in LABELS else [] for label in rows[title]], rows.index)
+        for title in is_labels
+    }
     ticked = st.dataframe(
         rows.assign(**chips),
         hide_index=True,
@@ -113,7 +116,7 @@ def _show_table(rows: pd.DataFrame, key: str) -> pd.Index:
         on_select="rerun",
         selection_mode="single-row",
     )
-    return rows.index[ticked["selection"]["rows"]]
+    return rows.iloc[ticked["selection"]["rows"]].index
 
 
 def show_gallery(
@@ -134,7 +137,8 @@ def show_gallery(
     if data.is_counts:
         st.info(f"{len(keys):,} posts. dubio may not ship MVSA's posts: add your copy with **Add data** to see them.")
         if run and len(keys):
-            offer_table(lambda: run.table.loc[keys].drop(columns=["id", "seen", "truncated", "error"]), key)
+            answers = run.table
+            offer_table(lambda: answers.loc[keys].drop(columns=["id", "seen", "truncated", "error"]), key)
         return
     run, keys = run or data.predicted, data.among(keys)
     table, before_search = PostTable(data.dataset, run, extra), len(keys)

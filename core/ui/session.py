@@ -1,6 +1,6 @@
 """What one browser session has to itself, and what all of them share."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -69,12 +69,12 @@ def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()
 
 
-def remembered(key: Hashable, compute: Callable[[], T]) -> T:
+def remembered(key: object, compute: Callable[[], T]) -> T:
     """`compute()`, once for all sessions. `key` must name everything that it depends on."""
     return cast(T, _remembered(repr(key), compute))
 
 
-def forget(key: Hashable) -> None:
+def forget(key: object) -> None:
     _remembered.clear(repr(key), None)
 
 

@@ -107,7 +107,7 @@ def test_predictions_keep_own_columns_as_typed(posts, dubio, model, tmp_path, en
     dubio("predict", posts, "--model", model, "--out", out := tmp_path / f"out{ending}")
     readers = {
         ".csv": pd.read_csv,
-        ".xlsx": partial(pd.read_excel, engine="calamine"),
+        ".xlsx": partial(pd.read_excel, engine="openpyxl"),
         ".parquet": lambda path, dtype: pd.read_parquet(path),
     }
     saved = readers.get(ending, lambda path, dtype: pd.read_json(path, lines=True, dtype=False))(out, dtype=str)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 def _choose_key(data: Data) -> str | None:
     keys = data.dataset.frame.index
-    first = str(keys[0 if data.mask is None else data.mask.argmax()])
+    first = str(keys[0 if data.mask is None else int(data.mask.argmax())])
     hint = f"A post's id, such as {first[:20]}"
     key = st.text_input("Post id", placeholder=hint, label_visibility="collapsed", **url.text_in_url("post")).strip()
     if key and key not in keys:

@@ -148,7 +148,7 @@ def _breakdown(data: Data, by: str, controls: DeltaGenerator) -> Breakdown | Non
 
 
 def _say_basis(data: Data, found: Breakdown, weight: str | None) -> None:
-    posts, audited = found.overall.counts.loc[ALL]
+    posts, audited = (int(found.overall.counts[name].iloc[0]) for name in ("posts", "audited"))
     weighted = f", weighted by {plain(weight)}" if weight else ""
     if found.run is None:
         lines = [f"**People's labels** on {posts_in_words(posts)}{weighted}."]
