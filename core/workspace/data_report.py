@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..analysis.audit_findings import Accuracy, cautions, checked_accuracy, require_random
@@ -113,7 +112,8 @@ class Report:
         text, image = (codes_of(self.predictions[name]) for name in ("text_label", "image_label"))
         is_opposite = ((text == NEGATIVE) & (image == POSITIVE)) | ((text == POSITIVE) & (image == NEGATIVE))
         risks = self.predictions.loc[is_opposite, ["text_risk", "image_risk"]]
-        return (1 - risks).prod(axis=1).sort_values(ascending=False, kind="stable").index
+        sureness: pd.Series[float] = (1 - risks).prod(axis=1)
+        return sureness.sort_values(ascending=False, kind="stable").index
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `dubio report`."""
