@@ -63,6 +63,7 @@ class Deck {
     for (const card of this.isCatchingUp || data.problem ? [] : data.cards) {
       if (this.met.has(card.key)) continue;
       this.met.add(card.key);
+      if (card.picture) this.part("post").parentElement.classList.add("with-pictures");
       this.line.push({ ...card, given: { ...card.given }, picture: pictureOf(card) });
     }
     this.draw();

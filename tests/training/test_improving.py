@@ -107,6 +107,16 @@ def test_the_apps_labels_count_and_only_the_audits_calibrate(model, tmp_path, ho
     assert "0 labelled" in dubio("train", table, "--from", model, "--file-labels", "--out", tmp_path / "no").err
 
 
+def test_a_filled_in_audit_file_teaches_texts_and_pictures_and_opposite_posts_too(model, tmp_path, dubio):
+    table = make_posts(tmp_path / "new", 28, seed=3)
+    assert dubio("sample", table, "--size", 20, "--out", audit := table.with_name("audit.csv")).status == 0
+    rows = pd.read_csv(audit).assign(text_label="negative", image_label=["positive", "neutral"] * 10)
+    rows.to_csv(audit, index=False)
+    assert dubio("train", audit, "--from", model, "--out", tmp_path / "out").status == 0
+    result = result_of(tmp_path / "out")
+    assert (result.labels, result.gains[REPRESENTATIVE].posts, result.unchanged) == (20, 10, [])
+
+
 def test_a_table_of_doubtful_posts_does_not_calibrate(model, tmp_path):
     dataset = read_posts(write_csv(tmp_path / "slang.csv", slang_rows(60)))
     doubting = dict.fromkeys(CASES, Calibration((0.05, 0.0, 1.0)))  # every risk is above a half
