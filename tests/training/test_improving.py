@@ -109,7 +109,8 @@ def test_the_apps_labels_count_and_only_the_audits_calibrate(model, tmp_path, ho
 
 def test_a_filled_in_audit_file_teaches_texts_and_pictures_and_opposite_posts_too(model, tmp_path, dubio):
     table = make_posts(tmp_path / "new", 28, seed=3)
-    assert dubio("sample", table, "--size", 20, "--out", audit := table.with_name("audit.csv")).status == 0
+    audit = table.with_name("audit.csv")
+    assert dubio("sample", table, "--size", 20, "--out", audit).status == 0
     rows = pd.read_csv(audit).assign(text_label="negative", image_label=["positive", "neutral"] * 10)
     rows.to_csv(audit, index=False)
     assert dubio("train", audit, "--from", model, "--out", tmp_path / "out").status == 0

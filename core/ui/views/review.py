@@ -63,7 +63,7 @@ def _by_answers(data: Data, model: str, name: str, by_modality: bool) -> None:
     if not (runs := folds or runs_on(as_read, [model], answer_seen=name in ("Conflicts", "Selection"))):
         return
     identity = (name, runs[0].settings.get("model"), runs[0].title, data.scope)
-    everywhere = remembered(("queue", name, runs[0].settings), lambda: ORDERS[name](runs[0]))
+    everywhere = remembered(("queue", name, repr(runs[0].settings)), lambda: ORDERS[name](runs[0]))
     if (keys := data.among(everywhere)).empty:
         st.info(WHEN_EMPTY[name] if everywhere.empty else "The filter leaves no post of this queue.")
     else:
