@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..analysis.audit_findings import Accuracy, cautions, checked_accuracy, require_random
