@@ -67,7 +67,8 @@ def _searched(data: Data, keys: pd.Index, key: str) -> pd.Index:
     if not (query := st.text_input("Search", width=190, **options).strip()):
         return keys
     rows = data.dataset.frame[["id", "text"]].loc[keys]
-    return rows[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)].index
+    found: pd.Index = keys[rows["text"].str.contains(query, case=False, regex=False) | (rows["id"] == query)]
+    return found
 
 
 def _ordered(table: PostTable, keys: pd.Index, key: str) -> pd.Index:
