@@ -16,9 +16,9 @@ test: .venv/installed-dev
 	$(BIN)/python -m scripts.browser
 	$(BIN)/pytest
 
-# DATA is a folder with MVSA_Single, MVSA_Multiple and splits.
+# DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public.
 assets: .venv/installed-dev
-	DUBIO_PRECISION=float32 $(BIN)/python -m scripts.build_assets $(DATA) $(STEPS)
+	$(BIN)/python -m scripts.build_assets $(DATA) $(STEPS)
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -14,7 +14,7 @@ from core import Post
 from core.encoders.hardware import best_hardware
 from core.encoders.picture import Siglip
 from core.encoders.registry import Encoder
-from core.encoders.text import Bert, Roberta
+from core.encoders.text import Bert, Multilingual
 
 BATCH = 16
 
@@ -49,15 +49,15 @@ class PapersStack(nn.Module):
 
 
 class PlainEncoders:
-    """RoBERTa and SigLIP 2's picture tower, in batches of 16."""
+    """The multilingual text encoder and SigLIP 2's picture tower, in batches of 16."""
 
     def __init__(self) -> None:
         self.device, eager = best_hardware().device, {"attn_implementation": "eager"}
         self.tokenizer, self.processor = (
-            _pretrained("AutoTokenizer", Roberta),
+            _pretrained("AutoTokenizer", Multilingual),
             _pretrained("AutoImageProcessor", Siglip),
         )
-        self.roberta = _pretrained("AutoModel", Roberta, **eager).to(self.device)
+        self.text_encoder = _pretrained("AutoModel", Multilingual, **eager).to(self.device)
         self.siglip = _pretrained("SiglipVisionModel", Siglip, **eager).to(self.device)
 
     @torch.inference_mode()
@@ -65,6 +65,6 @@ class PlainEncoders:
         for start in range(0, len(posts), BATCH):
             batch = posts[start : start + BATCH]
             tokens = self.tokenizer([post.text for post in batch], padding=True, truncation=True, return_tensors="pt")
-            self.roberta(**tokens.to(self.device)).last_hidden_state.cpu()
+            self.text_encoder(**tokens.to(self.device)).last_hidden_state.cpu()
             if pictures := _pictures(batch):
                 self.siglip(**self.processor(pictures, return_tensors="pt").to(self.device)).pooler_output.cpu()

@@ -101,8 +101,9 @@ def _model(parser: argparse.ArgumentParser) -> None:
 def _training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoders",
-        choices=["default", "plain", "paper"],
-        help="default: RoBERTa with dubio's adapter, and SigLIP 2; plain: without the adapter; paper: BERT and ResNet",
+        choices=["default", "multilingual", "english", "plain", "paper"],
+        help="default: a multilingual encoder with dubio's adapter, and SigLIP 2; multilingual: without the adapter; "
+        "english and plain: RoBERTa with and without an adapter; paper: BERT and ResNet",
     )
     parser.add_argument("--preset", choices=["paper"], help="fine-tune BERT and ResNet with the paper's settings")
     parser.add_argument(

@@ -19,6 +19,7 @@ class Stage:
 
 ENCODING_TEXTS = Stage("Encoding texts")
 ENCODING_PICTURES = Stage("Encoding pictures")
+READING_PICTURES = Stage("Reading the words in pictures")
 PREDICTING = Stage("Predicting")
 TRAINING = Stage("Training")
 LOADING_TORCH = Stage("Loading PyTorch")

@@ -22,6 +22,8 @@ LABEL_RULE = (
     (NONE, POSITIVE, POSITIVE),
 )
 
+# From this u on, an opinion says next to nothing, and the default method leaves it out.
+MUTE = 0.75
 
 # Algorithm 1; sums over pairs of labels; the same with uncertainty as a fourth label; one opinion made of the two.
 Fusion = Literal["ulf", "soft", "belief", "combined"]

@@ -1,7 +1,8 @@
 """Rebuild assets/: python -m scripts.build_assets DATA [STEP ...]
 
-DATA is a folder with MVSA_Single, MVSA_Multiple and splits. The steps pictures, models, results and noise run by
-default; adapter and phrases on request. For the step reproduction, DATA is the folder that `dubio reproduce` wrote.
+DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public. The steps pictures, models, results and noise
+run by default; adapter, phrases and knowledge on request. For the step reproduction, DATA is the folder that
+`dubio reproduce` wrote.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 from PIL import Image
 
 from core.commands.common import terminal_progress
@@ -21,8 +23,8 @@ from core.data.noise import NOISE_KINDS
 from core.data.pictures import as_seen, picture_bytes
 from core.data.reading import read_posts
 from core.data.splits import read_splits
-from core.encoders.picture import PHRASE_VECTORS
-from core.encoders.text import ADAPTER, REHEARSAL
+from core.encoders.adapted import AdaptedMultilingual
+from core.encoders.picture import PHRASE_VECTORS, Siglip
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.robustness import NoiseSweep
 from core.evaluation.runs import Run, RunStore
@@ -36,9 +38,11 @@ from core.training.trainer import train
 from core.workspace import shipped
 
 from . import drawings
-from .adapter.learning import learn, rehearsal
-from .adapter.lessons import lessons
-from .phrases import phrase_vectors
+from .adapter.knowledge import text_knowledge
+from .adapter.training import WORK, train_adapter
+from .calibration_mix import calibrated_on_mix
+from .phrases import phrase_vectors, text_vectors
+from .picture_probes import mood_knowledge, photos, scenes, word_probes
 from .study import ship
 
 RECIPES = {name: Recipe(name) for name in SHIPPED} | {RESEEDED: Recipe("ulf", seed=1)}
@@ -75,14 +79,16 @@ def models(data: Path, progress: Progress) -> None:
         model, failures = train(dataset, recipe, parts, progress)
         if failures:
             raise SystemExit(f"Some posts could not be read: {failures}")
+        model = calibrated_on_mix(model, data, dataset.where(parts == "dev"), progress)
         shutil.rmtree(model_folder(name), ignore_errors=True)
         model.save(model_folder(name))
 
 
 def _anonymous(run: Run, order: "np.ndarray") -> Run:
-    """Reordered and renumbered, so that no row can be traced to its post."""
+    """Reordered, renumbered and without the words in the pictures, so that no row can be traced to its post."""
     keys = pd.Index([str(number) for number in range(len(order))])
-    return replace(run, table=run.table.iloc[order].set_axis(keys).assign(id=""))
+    no_words = pd.Series(index=keys, dtype="str")
+    return replace(run, table=run.table.iloc[order].set_axis(keys).assign(id="", picture_text=no_words))
 
 
 def results(data: Path, progress: Progress) -> None:
@@ -100,14 +106,20 @@ def results(data: Path, progress: Progress) -> None:
 def noise(data: Path, progress: Progress) -> None:
     test = _test_part(data)
     with tempfile.TemporaryDirectory() as scratch:
-        tables = [NoiseSweep(SHIPPED, kind).scores(test, RunStore(Path(scratch)), progress) for kind in NOISE_KINDS]
+        tables = [
+            NoiseSweep(SHIPPED, kind, seeds=2).scores(test, RunStore(Path(scratch)), progress) for kind in NOISE_KINDS
+        ]
     write_file(shipped.RESULTS / "noise.csv", pd.concat(tables).round(4).to_csv(index=False).encode())
 
 
 def adapter(data: Path, progress: Progress) -> None:
-    rng = np.random.default_rng(0)
-    write_file(ADAPTER, learn(lessons(data, rng), rng, progress))
-    write_file(REHEARSAL, rehearsal())
+    write_file(AdaptedMultilingual.adapter, train_adapter(data, WORK, progress))
+
+
+def knowledge(data: Path, progress: Progress) -> None:
+    write_file(AdaptedMultilingual.knowledge_file, text_knowledge(data, progress).to_bytes())
+    mood = mood_knowledge(photos(data), text_vectors(scenes()["text"].tolist(), torch.bfloat16))
+    write_file(Siglip.knowledge_file, replace(mood, **word_probes(data, progress)).to_bytes())
 
 
 def phrases(data: Path, progress: Progress) -> None:
@@ -119,7 +131,7 @@ def reproduction(study: Path, progress: Progress) -> None:
 
 
 USUAL = (pictures, models, results, noise)
-STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, reproduction)}
+STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, knowledge, reproduction)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

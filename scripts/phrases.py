@@ -9,12 +9,13 @@ from core.encoders.picture import Siglip
 
 
 @torch.inference_mode()
-def phrase_vectors() -> bytes:
+def text_vectors(texts: list[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
+    """Unit vectors that lie near the pictures that the texts describe."""
     source = {"pretrained_model_name_or_path": Siglip.pretrained.repo, "revision": Siglip.pretrained.revision}
-    tokenizer, tower = AutoTokenizer.from_pretrained(**source), SiglipTextModel.from_pretrained(**source)
-    vectors = {}
-    for kind, texts in phrases().items():
-        ids = tokenizer(texts, padding="max_length", max_length=64, return_tensors="pt").input_ids  # as it was trained
-        pooled = torch.cat([tower(piece).pooler_output for piece in ids.split(16)])
-        vectors[kind] = torch.nn.functional.normalize(pooled).half()
-    return safetensors.torch.save(vectors)
+    tokenizer, tower = AutoTokenizer.from_pretrained(**source), SiglipTextModel.from_pretrained(**source, dtype=dtype)
+    ids = tokenizer(texts, padding="max_length", max_length=64, return_tensors="pt").input_ids  # as it was trained
+    return torch.nn.functional.normalize(torch.cat([tower(piece).pooler_output.float() for piece in ids.split(16)]))
+
+
+def phrase_vectors() -> bytes:
+    return safetensors.torch.save({kind: text_vectors(texts).half() for kind, texts in phrases().items()})

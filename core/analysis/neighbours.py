@@ -15,7 +15,7 @@ from ..progress import Progress, silent
 
 
 def _embed(predictor: Predictor, posts: list[Post], progress: Progress = silent) -> Batch:
-    views = {name: View(view.encoder) for name, view in predictor.model.method.views.items()}
+    views = {name: View(view.encoder) for name, view in predictor.model.method.views.items() if not view.words_in}
     return Batch.collate(encode_posts(posts, views, predictor.cache, progress), views, range(len(posts)))
 
 

@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 
-from ..encoders.registry import get_encoder
+from ..encoders.features import encoders_of
 from ..inference.catalog import DEFAULT
 from ..inference.saved import Model
 from .common import terminal_progress
 
 
 def run(options: Namespace) -> int:
-    for view in Model.load(options.model or DEFAULT).method.views.values():
-        encoder = get_encoder(view.encoder)
+    for encoder in encoders_of(Model.load(options.model or DEFAULT).method.views):
         with terminal_progress() as progress:
             encoder.network(progress)
         print(f"{encoder.pretrained.repo} is in {encoder.pretrained.folder()}")

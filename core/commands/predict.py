@@ -198,4 +198,10 @@ def _in_full(prediction: Prediction, reason: str) -> str:
     for modality, opinion in (("text", prediction.text), ("image", prediction.image)):
         if opinion:
             lines.append(f"{SPOKEN[modality].capitalize():<15}{opinion.label}, uncertainty {opinion.uncertainty:.2f}")
+    if prediction.picture_text:
+        lines.append(f"Its words      {printable(prediction.picture_text)}")
+    if prediction.opposite_chance:
+        lines.append(
+            f"Opposite       {prediction.opposite_chance:.0%} chance that one is positive and the other negative"
+        )
     return "\n".join(lines)

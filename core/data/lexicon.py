@@ -1,4 +1,4 @@
-"""Small shipped word lists, all model-written."""
+"""A small shipped list of phrases about pictures, all model-written."""
 
 import csv
 from functools import cache
@@ -7,19 +7,10 @@ from ..storage.paths import ASSETS
 
 
 @cache
-def _rows(name: str) -> list[list[str]]:
-    with (ASSETS / "lexicon" / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file, delimiter="\t"))[1:]
-
-
 def phrases() -> dict[str, list[str]]:
-    """Phrases about pictures, by kind: `caption`, `emotion`, `face`, and each label."""
+    """The phrases by kind. Those of the kind `caption` stand in for a captioner."""
     kinds: dict[str, list[str]] = {}
-    for kind, text in _rows("phrases"):
-        kinds.setdefault(kind, []).append(text)
+    with (ASSETS / "lexicon" / "phrases.tsv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            kinds.setdefault(row["kind"], []).append(row["text"])
     return kinds
-
-
-def foreign_sentences() -> list[str]:
-    """Sentences in languages that the text encoders cannot read."""
-    return [text for _, text in _rows("foreign")]

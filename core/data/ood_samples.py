@@ -5,13 +5,14 @@ import string
 import numpy as np
 from PIL import Image, ImageFilter
 
-from .lexicon import foreign_sentences
 from .noise import generator
 from .pictures import WORKING_SIDE
 from .posts import Picture
 
 KEY_ROWS = ("qwertyuiop", "asdfghjkl;", "zxcvbnm,.")
 ALPHABETS = (string.ascii_lowercase, string.ascii_letters + string.digits, string.punctuation + string.digits)
+# Runic, Cherokee, Tifinagh, N'Ko, Vai and Gothic, for which the text encoders have no tokens.
+UNKNOWN_SCRIPTS = (0x16A0, 0x13A0, 0x2D30, 0x07CA, 0xA500, 0x10330)
 PLUMBING = ("@user", "https://example.org/a", "_", "...", "-", "RT @user:")
 
 
@@ -29,19 +30,32 @@ def _syllables(rng: np.random.Generator) -> str:
 
 
 def ood_text(number: int) -> str:
-    """In turn: another language, and gibberish or mere links and handles."""
-    foreign, rng = foreign_sentences(), generator("void text", number)  # the name is the seed
-    if number % 2 == 0:
-        return foreign[number // 2 * 7 % len(foreign)]  # the list is in order of language
+    """In turn: mashed keys, made-up words, random signs, random letters, an unknown script, and links or handles."""
+    rng = generator("void text", number)  # the name is the seed
+    script = [chr(letter) for letter in rng.choice(UNKNOWN_SCRIPTS) + np.arange(24)]
     alphabet, mark = list(rng.choice(ALPHABETS)), rng.choice(PLUMBING)
     makers = (
         lambda: _mashed(rng),
         lambda: _syllables(rng),
         lambda: "".join(rng.choice(alphabet, rng.integers(2, 12))),
         lambda: "".join(rng.choice(alphabet[:26], rng.integers(3, 9))),
+        lambda: "".join(rng.choice(script, rng.integers(2, 8))),
         lambda: mark,
     )
-    return " ".join(makers[number // 2 % len(makers)]() for _ in range(1 + rng.poisson(3) * (rng.random() < 0.8)))
+    return " ".join(makers[number % len(makers)]() for _ in range(1 + rng.poisson(3) * (rng.random() < 0.8)))
+
+
+def idle_keys(number: int) -> str:
+    """In turn: a few keys of one row, again and again; one key held down; and groups of digits."""
+    rng = generator("idle keys", number)
+    row = str(rng.choice(KEY_ROWS))[:: rng.choice([1, 1, -1])]
+    start = rng.integers(4)
+    run, ending = row[start : start + rng.integers(4, 8)], rng.choice(["", "", "", "!!!", "?", "..."])
+    if number % 3 == 0:
+        return str(rng.choice(["", " "])).join([run] * rng.integers(1, 4)) + ending
+    if number % 3 == 1:
+        return str(rng.choice(list("bcdfgjlpqstvw"))) * rng.integers(4, 9)
+    return " ".join(str(rng.integers(1_000, 10 ** rng.integers(4, 9))) for _ in range(rng.integers(2, 6)))
 
 
 def ood_picture(number: int) -> Picture:

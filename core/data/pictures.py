@@ -19,6 +19,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
 # Every picture is shrunk to this short side first, so that noise has one scale and a photo
 # gets the same answer whatever size it was saved at.
 WORKING_SIDE = 256
+READING_SIDE = 1_080  # the words in a picture are read at this short side, which holds a phone's screenshot whole
 LONGEST_ASPECT = 8
 
 pillow_heif.register_heif_opener()

@@ -13,7 +13,7 @@ from PIL import Image
 from ..errors import DubioError
 from ..limits import PICTURE_BYTES
 from .files import check_size, read_file, user_path
-from .pictures import WORKING_SIDE, as_seen, decoding, open_picture, picture_bytes
+from .pictures import READING_SIDE, WORKING_SIDE, as_seen, decoding, open_picture, picture_bytes
 from .texts import check_length, whole
 
 
@@ -54,6 +54,11 @@ class Picture:
             return self.edit(open_picture(self.read(), self.name))
         return open_picture(self.read(), self.name, side)
 
+    def open_for_reading(self) -> Image.Image:
+        """Large enough for its small print, and with any edit. Noise shrinks it to the size that noise works at."""
+        picture = open_picture(self.read(), self.name, READING_SIDE)
+        return self.edit(picture) if self.edit else picture
+
 
 def _file_of(picture: Image.Image) -> bytes:
     name = str(getattr(picture, "filename", "")) or "that was given"
@@ -61,7 +66,7 @@ def _file_of(picture: Image.Image) -> bytes:
         raise DubioError(f"The picture {name} has no pixels.")
     with decoding(name):
         try:
-            return picture_bytes(as_seen(picture))
+            return picture_bytes(as_seen(picture, READING_SIDE))
         except (AssertionError, AttributeError) as error:  # Pillow's way of saying that it has no file to read
             raise DubioError(f"The picture {name} was closed before it was loaded.") from error
 

@@ -14,6 +14,9 @@ _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
+_SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
+_STRETCHED_LETTER = re.compile(r"(\D)\1{3,}")
+_REPEATED_MARK = re.compile(r"(@user|\([\w -]{1,60}\))(?: \1)+")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -49,6 +52,15 @@ def as_prose(text: str) -> str:
 
         text = emoji.replace_emoji(text, lambda _, about: f" ({about['en'].strip(':').replace('_', ' ')}) ")
     return " ".join(text.split())
+
+
+def as_calm_prose(text: str) -> str:
+    """`as_prose` in lower case, with stretched letters shortened, and a run of one emoji or of handles said once.
+
+    Encoders have met few words in capitals, and split them into pieces that mean nothing.
+    """
+    text = _STRETCHED_LETTER.sub(r"\1\1\1", as_prose(_SKIN_TONE.sub("", text)).lower())
+    return _REPEATED_MARK.sub(r"\1", text)
 
 
 def words(text: str) -> list[str]:

@@ -17,10 +17,11 @@ from ..progress import Progress, Stage, silent
 from ..storage.paths import ASSETS
 from ..words import Modality
 from . import int8
-from .forking import fork_safe_lock, never_free_in_a_fork
+from .forking import fork_safe_lock
 from .hardware import Hardware, best_hardware
 from .hub import PretrainedWeights
 from .int8 import runtime
+from .knowledge import Knowledge
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from .int8.graph import Graph
 
 Feature = NDArray[np.floating]
-SAMPLES = ASSETS / "examples"
+SAMPLES = ASSETS / "conversion"
 
 _loading = fork_safe_lock()  # transformers changes global state while it loads
 
@@ -110,7 +111,6 @@ class Encoder(ABC):
             with _loading:
                 if self._network is None and self.in_int8:
                     self._network = runtime.converted(self.identity, lambda: self._convert(progress))
-                    never_free_in_a_fork(self._network)
                 elif self._network is None:
                     self._network = self.hardware.prepare(self.load())
         return self._network
@@ -153,16 +153,9 @@ class Encoder(ABC):
     def encode(self, items: Sequence[Any], tokens: bool = False) -> list[Feature]:
         return self.outputs(items, tokens).arrays(tokens)
 
-    def prior(self) -> Tensor:
-        """What is known before any training post, as a linear map of the pooled feature, with its bias last.
-
-        Shape (4, width + 1). The outputs are a logit for each label, and one for how much of the item is noise.
-        """
-        return torch.zeros(4, self.width + 1)
-
-    def rehearsal(self) -> tuple[Tensor, Tensor]:
-        """Pooled features of items that a head should go on reading rightly, and their labels."""
-        return torch.zeros(0, self.width), torch.zeros(0, dtype=torch.long)
+    def knowledge(self) -> Knowledge:
+        """What is known of its features before any training post. For most encoders, that is nothing."""
+        return Knowledge.none(self.width)
 
     def phrase_vectors(self, kind: str) -> Tensor:
         """For the lexicon's phrases of that kind, unit vectors that lie near the pictures they describe."""

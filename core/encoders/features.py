@@ -13,9 +13,12 @@ from ..data.fingerprints import text_print
 from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..errors import DubioError
-from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, Progress, silent
+from ..limits import TEXT_CHARACTERS
+from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, Progress, silent, without
 from ..words import Modality
 from .cache import FeatureCache
+from .ocr import PictureText
+from .picture_text import may_hold_words, read_pictures
 from .registry import Encoder, Feature, TextEncoder, get_encoder
 
 # Per batch. On a CPU larger ones gain nothing, and a stopped job would lose more.
@@ -32,19 +35,24 @@ class View:
     Attributes:
         encoder: An encoder's name, or "text" or "image" for that half of the pair chosen at training.
         tokens: One vector per token or picture region, instead of one per post.
+        words_in: The name of a picture view. The text encoder then reads the words in that picture, and the feature
+            ends in two more values: the share of the picture that they cover, and their number of characters.
     """
 
     encoder: str
     tokens: bool = False
+    words_in: str | None = None
 
     @property
     def width(self) -> int:
         encoder = get_encoder(self.encoder)
+        if self.words_in:
+            return encoder.width + 2
         return encoder.token_width if self.tokens else encoder.width
 
     @property
     def modality(self) -> Modality:
-        return get_encoder(self.encoder).modality
+        return "image" if self.words_in else get_encoder(self.encoder).modality
 
     @property
     def dtype(self) -> str:
@@ -63,6 +71,7 @@ class Encoded:
     features: dict[str, list[Feature | None]]
     errors: list[str | None]
     truncated: list[bool]
+    picture_texts: list[str | None]
 
     def error(self, row: int) -> str | None:
         """Why that post cannot be answered."""
@@ -70,9 +79,14 @@ class Encoded:
         return self.errors[row] or (None if read else "This method reads no part of the post.")
 
 
+def encoders_of(views: Mapping[str, View]) -> list[Encoder]:
+    """Each encoder once, however many of the views use it."""
+    return [get_encoder(name) for name in dict.fromkeys(view.encoder for view in views.values())]
+
+
 def was_learned(texts: Sequence[str], views: Mapping[str, View]) -> NDArray[np.bool_]:
     """Whether an encoder of `views` has learned each text together with its labels."""
-    encoders = [get_encoder(view.encoder) for view in views.values()]
+    encoders = encoders_of(views)
     learned = [each.learned() for each in encoders if isinstance(each, TextEncoder) and len(each.learned())]
     if not learned:
         return np.zeros(len(texts), dtype=bool)
@@ -94,8 +108,9 @@ def encode_posts(
     posts: Sequence[Post], views: Mapping[str, View], cache: FeatureCache, progress: Progress = silent
 ) -> Encoded:
     """A post that cannot be read gets an error, and never stops the others."""
-    encoded = Encoded({}, [None] * len(posts), [False] * len(posts))
-    for name, view in sorted(views.items(), key=lambda pair: not pair[1].tokens):  # tokens cache the pooled ones too
+    encoded = Encoded({}, [None] * len(posts), [False] * len(posts), [None] * len(posts))
+    direct = {name: view for name, view in views.items() if not view.words_in}
+    for name, view in sorted(direct.items(), key=lambda pair: not pair[1].tokens):  # tokens cache the pooled ones too
         encoder = get_encoder(view.encoder)
         contents, items = _contents(posts, encoder, encoded)
         keys = {view.key(content): content for content in items}
@@ -106,7 +121,32 @@ def encode_posts(
         shape = (-1, view.width) if view.tokens else (view.width,)
         encoded.features[name] = [found[content].reshape(shape) if content in found else None for content in contents]
         encoded.errors[:] = [error or failures.get(own) for error, own in zip(encoded.errors, contents, strict=True)]
+    for name, view in views.items():
+        if view.words_in:
+            rows = may_hold_words(get_encoder(views[view.words_in].encoder), encoded.features[view.words_in])
+            encoded.features[name] = _encode_words(posts, rows, view, cache, encoded, progress)
     return encoded
+
+
+def _encode_words(
+    posts: Sequence[Post], rows: Sequence[int], view: View, cache: FeatureCache, encoded: Encoded, progress: Progress
+) -> list[Feature | None]:
+    """Each post's feature of the words in its picture. Only the pictures at `rows` are read."""
+    pictures = {row: picture for row in rows if (picture := posts[row].image)}
+    words: dict[int, PictureText] = {}
+    for row, found in zip(pictures, read_pictures(list(pictures.values()), cache, progress), strict=True):
+        if isinstance(found, str):
+            encoded.errors[row] = found
+        elif found.text:
+            words[row] = found
+    features: list[Feature | None] = [None] * len(posts)
+    if words:
+        as_posts = [Post(text=found.text[:TEXT_CHARACTERS]) for found in words.values()]
+        read = encode_posts(as_posts, {"text": View(view.encoder)}, cache, without(progress, ENCODING_TEXTS))
+        for (row, found), feature in zip(words.items(), read.features["text"], strict=True):
+            features[row] = np.append(np.asarray(feature), [found.coverage, len(found.text)]).astype(view.dtype)
+            encoded.picture_texts[row] = found.text
+    return features
 
 
 def _contents(

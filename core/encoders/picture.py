@@ -14,10 +14,10 @@ from torch import Tensor, nn
 
 from ..data.posts import Picture
 from ..storage.paths import ASSETS
-from ..words import LABELS
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 from .hub import PretrainedWeights
 from .int8.runtime import Int8Network
+from .knowledge import KNOWLEDGE, Knowledge
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -56,6 +56,7 @@ class Siglip(PictureEncoder):
     width = token_width = 768
     mean = deviation = [0.5, 0.5, 0.5]  # noqa: RUF012
     convertible = True
+    knowledge_file = KNOWLEDGE / "siglip2.safetensors"
 
     def _load(self, folder: Path) -> nn.Module:
         return from_transformers("SiglipVisionModel", folder, ("text_model.",))
@@ -82,10 +83,8 @@ class Siglip(PictureEncoder):
     def phrase_vectors(self, kind: str) -> Tensor:
         return self._phrase_vectors[kind].float()
 
-    def prior(self) -> Tensor:
-        """How much nearer a picture lies to each label's phrases than to the others'."""
-        centres = torch.stack([self.phrase_vectors(label).mean(0) for label in LABELS])
-        return nn.functional.pad(centres - centres.mean(0), (0, 1, 0, 1))
+    def knowledge(self) -> Knowledge:
+        return Knowledge.load(self.knowledge_file)
 
 
 class ResNet(PictureEncoder):

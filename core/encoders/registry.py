@@ -4,13 +4,15 @@ import hashlib
 from collections.abc import Iterable
 
 from ..errors import DubioError
+from .adapted import AdaptedMultilingual, AdaptedRoberta
 from .base import Encoder, Feature, Outputs
 from .picture import Dino, ResNet, Siglip
-from .text import AdaptedRoberta, Bert, Roberta, TextEncoder, WordPieces
+from .text import Bert, Multilingual, Roberta, TextEncoder, WordPieces
 
 __all__ = [
     "ENCODERS",
     "ENCODER_PAIRS",
+    "WITHOUT_ADAPTER",
     "Encoder",
     "Feature",
     "Outputs",
@@ -21,6 +23,8 @@ __all__ = [
 ]
 
 ENCODERS: dict[str, type[Encoder]] = {
+    "multilingual-adapted": AdaptedMultilingual,
+    "multilingual": Multilingual,
     "roberta-adapted": AdaptedRoberta,
     "roberta": Roberta,
     "siglip2": Siglip,
@@ -30,10 +34,13 @@ ENCODERS: dict[str, type[Encoder]] = {
     "dinov2": Dino,
 }
 ENCODER_PAIRS = {
-    "default": {"text": "roberta-adapted", "image": "siglip2"},
+    "default": {"text": "multilingual-adapted", "image": "siglip2"},
+    "multilingual": {"text": "multilingual", "image": "siglip2"},
+    "english": {"text": "roberta-adapted", "image": "siglip2"},
     "plain": {"text": "roberta", "image": "siglip2"},
     "paper": {"text": "bert", "image": "resnet50"},
 }
+WITHOUT_ADAPTER = {"default": "multilingual", "english": "plain"}
 
 _shared: dict[str, Encoder] = {}
 

@@ -1,6 +1,5 @@
 """The text encoders."""
 
-import hashlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,16 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-import pandas as pd
-import safetensors.torch
+import safetensors
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..data.fingerprints import Prints
-from ..data.texts import as_prose
-from ..storage.paths import ASSETS
+from ..data.texts import as_calm_prose, as_prose
+from ..data.writing_systems import with_unknown_scripts_masked
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 from .hub import PretrainedWeights
 from .int8.runtime import Int8Network
@@ -26,8 +24,6 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
     from .int8.graph import Graph
-
-ADAPTER, REHEARSAL = (ASSETS / "adapter" / f"{name}.safetensors" for name in ("weights", "rehearsal"))
 
 
 class TextEncoder(Encoder):
@@ -43,6 +39,7 @@ class TextEncoder(Encoder):
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged() from error
         tokenizer.no_truncation()
+        tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # a typed "<pad>" is text like any other
         return tokenizer
 
@@ -99,6 +96,8 @@ class Roberta(_Transformer):
     pooled_states = range(7, 12)
     padding = 1
     convertible = True
+    samples = "english.txt"
+    int8_words = False  # whether the table of word vectors is so large that the conversion rounds it too
 
     def prepare(self, text: str) -> str:
         return as_prose(text)
@@ -117,44 +116,31 @@ class Roberta(_Transformer):
         return states, (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
     def _samples(self) -> list[str]:
-        return [self.prepare(text) for text in pd.read_csv(SAMPLES / "posts.csv")["text"].dropna()]
+        return [self.prepare(text) for text in (SAMPLES / self.samples).read_text("utf-8").splitlines()]
 
     def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         from .int8.blueprints import roberta
 
-        return roberta(graph, network, self.pooled_states)
+        return roberta(graph, network, self.pooled_states, self.int8_words)
 
 
-class AdaptedRoberta(Roberta):
-    """RoBERTa with the shipped low-rank adapter merged into its weights. scripts/adapter makes that file."""
+class Multilingual(Roberta):
+    """XLM-RoBERTa, distilled so that a sentence has one vector in any of 50 languages: the mean of its last states."""
 
-    recipe = 2
+    pretrained = PretrainedWeights(
+        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+        "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+        ("config.json", "tokenizer.json", "model.safetensors"),
+    )
+    pooled_states = range(12, 13)
+    samples = "multilingual.txt"
+    int8_words = True
 
-    @cached_property
-    def _adapter(self) -> dict[str, Tensor]:
-        return safetensors.torch.load(ADAPTER.read_bytes())
+    def prepare(self, text: str) -> str:
+        return with_unknown_scripts_masked(as_calm_prose(text))
 
-    @cached_property
-    def identity(self) -> str:
-        return f"{super().identity}/{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()}"
-
-    @torch.no_grad()
     def _load(self, folder: Path) -> nn.Module:
-        network = super()._load(folder)
-        for name, down in self._adapter.items():
-            if (layer := name.removesuffix(".down")) != name:
-                network.get_parameter(f"{layer}.weight").addmm_(self._adapter[f"{layer}.up"].float(), down.float())
-        return network
-
-    def prior(self) -> Tensor:
-        return self._adapter["prior"]
-
-    def rehearsal(self) -> tuple[Tensor, Tensor]:
-        stored = safetensors.torch.load(REHEARSAL.read_bytes())
-        return stored["features"].float(), stored["labels"]
-
-    def learned(self) -> Prints:
-        return self._adapter["learned"].numpy().view(np.uint64)
+        return from_transformers("XLMRobertaModel", folder, ("pooler.",), add_pooling_layer=False)
 
 
 class Bert(_Transformer):

@@ -22,6 +22,7 @@ from . import metrics
 TRUTH = {"label": "true_label", "text_label": "true_text_label", "image_label": "true_image_label"}
 _TYPES = COLUMNS | dict.fromkeys(TRUTH.values(), COLUMNS["label"])
 _TYPES["consistency"] = pd.CategoricalDtype(list(CONSISTENCIES))
+ADDED_IN_VERSION_2 = ("picture_text", "opposite_chance")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,8 @@ class Run:
     def load(cls, path: Path) -> "Run":
         table, settings = load_table("run", path)
         with reading("run", path):
-            return cls(table.set_index("key").astype(_TYPES), settings)
+            later = {name: np.nan for name in ADDED_IN_VERSION_2 if name not in table}
+            return cls(table.set_index("key").assign(**later).astype(_TYPES), settings)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ..words import (
     IMAGE_ONLY,
     LABEL_RULE,
     LABELS,
+    MUTE,
     NEGATIVE,
     POSITIVE,
     TEXT_NEUTRAL,
@@ -27,12 +28,20 @@ PAIR_RULES = (
     (CONFLICT, IMAGE_NEUTRAL, AGREE),
 )
 
+FADING = 0.65  # the u up to which a modality counts in full
+
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     """A method's answer for each post: probabilities (batch, classes), the rest (batch,).
 
     Methods without opinions leave `rule`, `text` and `image` as None.
+
+    Attributes:
+        sources: How far the answer rests on both modalities, on the text alone and on the picture alone, shape
+            (batch, 3). None where that follows from which modalities a post has.
+        sarcasm: The chance that the text reads as positive and is not meant so, from a method that estimates it.
+        mistranslation: The further chance of an error because the text is not in English, from such a method.
     """
 
     label: Tensor
@@ -41,6 +50,9 @@ class Answer:
     rule: Tensor | None = None
     text: Opinion | None = None
     image: Opinion | None = None
+    sources: Tensor | None = None
+    sarcasm: Tensor | None = None
+    mistranslation: Tensor | None = None
 
 
 def _pair_rule(text: Opinion, image: Opinion) -> Tensor:
@@ -128,6 +140,11 @@ def agreed_opinion(text: Opinion, image: Opinion, pair_weights: Tensor) -> Opini
     return Opinion.from_evidence(len(LABELS) * masses[:, :_UNSURE] / masses[:, _UNSURE:])
 
 
+def opposite_mass(text: Tensor, image: Tensor) -> Tensor:
+    """The products of positive against negative, added up, for beliefs or probabilities of shape (batch, labels)."""
+    return (text * image.flip(1))[:, [NEGATIVE, POSITIVE]].sum(1)
+
+
 def belief_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = None) -> Answer:
     """Soft fusion of beliefs. The fused u is that of the two heads' evidence added up, raised by their conflict.
 
@@ -138,7 +155,7 @@ def belief_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = N
         pair_weights: w > 0, shape (4, 4): the text's three beliefs and its u, by the picture's.
     """
     weights = text.evidence.new_ones(4, 4) if pair_weights is None else pair_weights
-    conflict = (text.belief * image.belief.flip(1))[:, [NEGATIVE, POSITIVE]].sum(1)
+    conflict = opposite_mass(text.belief, image.belief)
     fused = agreed_opinion(text, image, weights).discounted(1 - conflict)
     of_beliefs = _belief_shares(text, image, weights).unflatten(2, (4, 4))[:, :, :_UNSURE, :_UNSURE].flatten(2)
     rule = _leading_rule(of_beliefs, fused.label, text, image)
@@ -156,3 +173,27 @@ def with_lone_modalities(fused: Answer, has_text: Tensor, has_image: Tensor) -> 
         uncertainty = torch.where(alone, opinion.uncertainty, uncertainty)
         rule = torch.where(alone, lone_rule, rule)
     return Answer(label, probabilities, uncertainty, rule, fused.text, fused.image)
+
+
+def audibility(uncertainty: Tensor) -> Tensor:
+    """How far an opinion with this u counts: fully up to FADING, and not at all from MUTE."""
+    return ((MUTE - uncertainty) / (MUTE - FADING)).clamp(0, 1)
+
+
+def without_mute_modalities(fused: Answer, has_text: Tensor, has_image: Tensor) -> Answer:
+    """As `with_lone_modalities`, where a modality without evidence counts as absent.
+
+    As the larger u goes from FADING to MUTE, the answer moves from the fused one to the other modality's own.
+    """
+    assert fused.text is not None and fused.image is not None and fused.rule is not None
+    text_u, image_u = fused.text.uncertainty, fused.image.uncertainty
+    text_leads = has_text & (~has_image | (text_u <= image_u))
+    lone = with_lone_modalities(fused, text_leads, ~text_leads)
+    assert lone.rule is not None
+    both = audibility(torch.maximum(text_u, image_u)) * (has_text & has_image)
+    probabilities = torch.lerp(lone.probabilities, fused.probabilities, both[:, None])
+    label = torch.where(both > 0, probabilities.argmax(1), lone.label)
+    rule = torch.where(both > 0, fused.rule, lone.rule)
+    sources = torch.stack([both, (1 - both) * text_leads, (1 - both) * ~text_leads], 1)
+    uncertainty = torch.lerp(lone.uncertainty, fused.uncertainty, both)
+    return Answer(label, probabilities, uncertainty, rule, fused.text, fused.image, sources)

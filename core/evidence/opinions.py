@@ -69,6 +69,14 @@ class Opinion:
         return self.probabilities.amax(-1)
 
 
+def mixture(first: Opinion, second: Opinion, share: Tensor) -> Opinion:
+    """The weighted mean of two opinions' beliefs and u. `share`, from 0 to 1, is the weight of `second`."""
+    belief = torch.lerp(first.belief, second.belief, share[..., None])
+    uncertainty = torch.lerp(first.uncertainty, second.uncertainty, share)
+    evidence = belief * (belief.shape[-1] / uncertainty)[..., None]
+    return Opinion(evidence, torch.where(evidence.any(-1) & (share > 0), evidence.argmax(-1), first.label))
+
+
 def normalised_entropy(probabilities: Tensor) -> Tensor:
     """-sum_k p_k ln p_k / ln M: the uncertainty of a method that has no evidence."""
     classes = probabilities.new_tensor(probabilities.shape[-1])

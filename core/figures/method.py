@@ -34,7 +34,7 @@ def architecture_chart() -> Chart:
             [Box(left, right, y - 0.45, y + 0.45, faded(colour, 0.22)), Text((left + right) / 2, y, text, 13)]
         )
 
-    for left, name, encoder in ((0.0, "Text", "BERT or RoBERTa"), (6.2, "Picture", "ResNet or SigLIP 2")):
+    for left, name, encoder in ((0.0, "Text", "BERT or XLM-R"), (6.2, "Picture", "ResNet or SigLIP 2")):
         steps = [name, f"Encoder\n{encoder}", "Evidential head\ne = exp(linear)", "Dirichlet opinion\nbelief and u"]
         for row, text in enumerate(steps):
             block(left, left + 3.8, -1.35 * row, text, ACCENT if row >= 2 else GREY)

@@ -1,36 +1,58 @@
 """From features to rows of predictions: the method's answers, with risks and label sets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 
-from ..evidence.fusion import Answer
+from ..evidence.fusion import Answer, opposite_mass
+from ..evidence.opinions import Opinion
 from ..methods.base.batch import Batch
 from ..methods.base.method import Method
-from ..words import LABELS, MODALITIES
-from .calibration import Calibration, Floats, Ints
-from .prediction import COLUMNS, EVIDENCE, PROBABILITIES
-from .saved import Model
+from ..words import CONFLICT, LABELS, MODALITIES, POSITIVE
+from .calibration import Answers, Calibration, Floats, Ints, OppositeCalibration
+from .prediction import COLUMNS, EVIDENCE, NOT_SURE, PROBABILITIES
+from .saved import CASES, Model
 
 CHUNK = 256  # posts whose features and padded tokens are in memory at once
+PITFALLS_BESIDE_A_PICTURE = 0.3  # how much of a text's pitfalls a whole post has; more spoils the risk on MVSA
 _SET_NAMES = np.array([" ".join(label for i, label in enumerate(LABELS) if bits >> i & 1) for bits in range(8)])
+_FROM_THE_POST = {"id", "truncated", "error", "picture_text"}
 
 
-def _arrays(answer: Answer) -> tuple[Floats, Ints, Floats]:
-    return (
-        answer.probabilities.cpu().double().numpy(),
-        answer.label.cpu().numpy(),
-        answer.uncertainty.cpu().double().numpy(),
-    )
+def _floats(values: Tensor) -> Floats:
+    return values.cpu().double().numpy()
 
 
-def _cases(batch: Batch) -> dict[str, NDArray[np.bool_]]:
-    text, image = (batch.present[modality].numpy() for modality in MODALITIES)
-    return {"both": text & image, "text": text & ~image, "image": image & ~text}
+def _arrays(answer: Answer) -> Answers:
+    """The text's pitfalls count as far as the answer rests on it, and sarcasm makes only a positive answer wrong."""
+    pitfalls = torch.zeros_like(answer.uncertainty)
+    if answer.sarcasm is not None and answer.mistranslation is not None:
+        pitfalls = 1 - (1 - answer.sarcasm * (answer.label == POSITIVE)) * (1 - answer.mistranslation)
+        if answer.sources is not None:
+            pitfalls = pitfalls * (PITFALLS_BESIDE_A_PICTURE * answer.sources[:, 0] + answer.sources[:, 1])
+    probabilities, uncertainty = _floats(answer.probabilities), _floats(answer.uncertainty)
+    return Answers(probabilities, answer.label.cpu().numpy(), uncertainty, _floats(pitfalls))
+
+
+def _alone(answer: Answer, modality: str, opinion: Opinion) -> Answers:
+    """What the answer would be from that modality's `opinion` alone."""
+    own = Answer(opinion.label, opinion.probabilities, opinion.uncertainty)
+    if modality == "text":
+        own = replace(own, sarcasm=answer.sarcasm, mistranslation=answer.mistranslation)
+    return _arrays(own)
+
+
+def _sources(answer: Answer, batch: Batch) -> Floats:
+    """How far each answer rests on each of CASES, shape (posts, cases)."""
+    if answer.sources is not None:
+        return _floats(answer.sources)
+    text, image = batch.modalities.unbind(1)
+    return _floats(torch.stack([text & image, text & ~image, image & ~text], 1))
 
 
 def _pieces(batch: Batch) -> Iterator[Batch]:
@@ -38,11 +60,10 @@ def _pieces(batch: Batch) -> Iterator[Batch]:
 
 
 @torch.inference_mode()
-def answers(method: Method, batch: Batch) -> tuple[Floats, Ints, Floats]:
-    """The probabilities, the label and the uncertainty of each post, for a batch of any size."""
-    pieces = [_arrays(method(piece)) for piece in _pieces(batch)]
-    probabilities, label, uncertainty = map(np.concatenate, zip(*pieces, strict=True))
-    return probabilities, label, uncertainty
+def answers(method: Method, batch: Batch) -> Answers:
+    """For a batch of any size."""
+    pieces = [vars(_arrays(method(piece))) for piece in _pieces(batch)]
+    return Answers(**{name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
 
 
 def fit_calibrations(method: Method, dev: Batch) -> dict[str, Calibration]:
@@ -55,9 +76,24 @@ def fit_calibrations(method: Method, dev: Batch) -> dict[str, Calibration]:
     for modality in MODALITIES:
         cases[modality] = dev[dev.present[modality]].only(modality), modality if fuses else "post"
     return {
-        case: Calibration.fit(*answers(method, posts), posts.labels[truth].numpy()) if len(posts) else Calibration()
+        case: Calibration.fit(answers(method, posts), posts.labels[truth].numpy()) if len(posts) else Calibration()
         for case, (posts, truth) in cases.items()
     }
+
+
+def _opposite_mass(answer: Answer) -> Floats:
+    assert answer.text is not None and answer.image is not None
+    return _floats(opposite_mass(answer.text.probabilities, answer.image.probabilities))
+
+
+@torch.inference_mode()
+def fit_opposite(method: Method, labelled: Batch, opposite: Batch, share: float) -> OppositeCalibration | None:
+    """From whole posts of both kinds, if there are any. Opposite posts are `share` of all."""
+    kinds = [batch[batch.modalities.all(1)] for batch in (labelled, opposite)]
+    if not all(map(len, kinds)):
+        return None
+    masses = [np.concatenate([_opposite_mass(method(piece)) for piece in _pieces(batch)]) for batch in kinds]
+    return OppositeCalibration.fit(masses[0], masses[1], share)
 
 
 @torch.inference_mode()
@@ -70,30 +106,42 @@ def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
 
 def _table(model: Model, batch: Batch) -> pd.DataFrame:
     answer: Answer = model.method(batch)
-    probabilities, label, uncertainty = _arrays(answer)
-    risk, sets = np.ones(len(batch)), np.ones(probabilities.shape, dtype=bool)
-    for case, rows in _cases(batch).items():
-        risk[rows] = model.calibrations[case].risk(probabilities[rows], label[rows], uncertainty[rows])
-        sets[rows] = model.calibrations[case].label_sets(probabilities[rows], label[rows])
+    own, sources = _arrays(answer), _sources(answer, batch)
+    rule = np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy()
+    calibrations = [model.calibrations[case] for case in CASES]
+    risk = (sources * np.stack([calibration.risk(own) for calibration in calibrations], 1)).sum(1)
+    sets = np.stack([calibration.label_sets(own) for calibration in calibrations], 1)
     columns: dict[str, Any] = {
-        "label": _named(label, "label"),
+        "label": _named(own.label, "label"),
         "risk": risk,
-        "uncertainty": uncertainty,
-        **dict(zip(PROBABILITIES, probabilities.T, strict=True)),
-        "label_set": _SET_NAMES[sets @ 2 ** np.arange(len(LABELS))],
-        "rule": _named(np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy(), "rule"),
+        "uncertainty": own.uncertainty,
+        **dict(zip(PROBABILITIES, own.probabilities.T, strict=True)),
+        "label_set": _SET_NAMES[sets[np.arange(len(batch)), sources.argmax(1)] @ 2 ** np.arange(len(LABELS))],
+        "rule": _named(rule, "rule"),
     }
+    if model.opposite:
+        chance = sources[:, 0] * model.opposite.chance(_opposite_mass(answer))
+        columns |= {"opposite_chance": chance, "risk": risk_with_opposite(risk, chance, rule == CONFLICT)}
     for modality, opinion in zip(MODALITIES, (answer.text, answer.image), strict=True):
         if opinion is not None:
-            present = batch.present[modality].numpy()
-            own = _arrays(Answer(opinion.label, opinion.probabilities, opinion.uncertainty))
-            numbers = [model.calibrations[modality].risk(*own), own[2], *opinion.evidence.double().numpy().T]
+            present, alone = batch.present[modality].numpy(), _alone(answer, modality, opinion)
+            numbers = [model.calibrations[modality].risk(alone), alone.uncertainty, *_floats(opinion.evidence).T]
             names = [f"{modality}_risk", f"{modality}_uncertainty", *EVIDENCE[modality]]
-            columns[f"{modality}_label"] = _named(np.where(present, own[1], -1), "label")
+            columns[f"{modality}_label"] = _named(np.where(present, alone.label, -1), "label")
             columns |= {name: np.where(present, values, np.nan) for name, values in zip(names, numbers, strict=True)}
-    for name in COLUMNS.keys() - columns.keys() - {"id", "truncated", "error"}:
+    for name in COLUMNS.keys() - columns.keys() - _FROM_THE_POST:
         columns[name] = pd.Series(np.nan, index=range(len(batch))).astype(COLUMNS[name])
     return pd.DataFrame(columns)
+
+
+def risk_with_opposite(risk: Floats, chance: Floats, conflict: np.ndarray) -> Floats:
+    """`risk` is calibrated on posts that have a label, and an opposite post has none, so any answer to it is wrong.
+
+    No risk is lower than the `chance` of that. Where the opinions `conflict`, the chance is added in full, and the
+    answer is never a sure one.
+    """
+    in_conflict = np.maximum(chance + (1 - chance) * risk, NOT_SURE)
+    return np.where(conflict, in_conflict, np.maximum(risk, chance))
 
 
 def _named(codes: Ints, column: str) -> "pd.Categorical[str]":

@@ -1,24 +1,25 @@
 """One plain sentence on the rule that fired, and why."""
 
-from ..words import SPOKEN, Fusion
+from ..words import MUTE, SPOKEN, Fusion
 from .prediction import Prediction
-
-SAYS_LITTLE = 0.75  # u
 
 
 def explain(prediction: Prediction, fusion: Fusion) -> str:
     label, rule, text, image = prediction.label, prediction.rule, prediction.text, prediction.image
     if rule is None:
         return "This method forms no opinion per modality, so no fusion rule applies."
+    opinions = [opinion for opinion in (text, image) if opinion]
+    if fusion == "belief" and len(opinions) == 1 and opinions[0].uncertainty >= MUTE:
+        return f"The {'text' if text else 'picture'} gives almost no evidence, so this is little more than a guess."
     if text is None or image is None:
         present, absent = ("picture", "text") if text is None else ("text", "picture")
         return f"There is no {absent}, so the {present} decides alone."
     heads = f"The text reads {text.label} and the picture looks {image.label}"
     if fusion == "combined":
         return f"{heads}. Their evidence is combined into one opinion, which favours {label}."
-    if fusion == "belief" and min(text.uncertainty, image.uncertainty) > SAYS_LITTLE:
+    if fusion == "belief" and min(text.uncertainty, image.uncertainty) >= MUTE:
         return "Neither the text nor the picture gives much evidence, so this is little more than a guess."
-    if fusion == "belief" and max(text.uncertainty, image.uncertainty) > SAYS_LITTLE:
+    if fusion == "belief" and max(text.uncertainty, image.uncertainty) >= MUTE:
         (mute, _), (other, opinion) = sorted([("text", text), ("picture", image)], key=lambda own: -own[1].uncertainty)
         if label == opinion.label:
             return f"The {mute} gives almost no evidence, so the {other} decides."

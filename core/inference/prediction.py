@@ -28,6 +28,8 @@ COLUMNS: dict[str, Any] = {
     },
     "truncated": "bool",
     "error": "str",
+    "picture_text": "str",
+    "opposite_chance": "float64",
 }
 
 
@@ -43,7 +45,12 @@ class ModalityOpinion:
 
 @dataclass(frozen=True)
 class Prediction:
-    """The fields are the keys of `dubio predict --json`. A post that could not be read has only an `error`."""
+    """The fields are the keys of `dubio predict --json`. A post that could not be read has only an `error`.
+
+    Attributes:
+        picture_text: The words that were read in the picture, if there are any.
+        opposite_chance: That people would call one modality positive and the other negative, from a model that says.
+    """
 
     id: str
     label: str | None = None
@@ -56,6 +63,8 @@ class Prediction:
     image: ModalityOpinion | None = None
     truncated: bool = False
     error: str | None = None
+    picture_text: str | None = None
+    opposite_chance: float | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[Any, Any]) -> "Prediction":
@@ -80,6 +89,8 @@ class Prediction:
             text=opinion("text"),
             image=opinion("image"),
             truncated=bool(row["truncated"]),
+            picture_text=None if pd.isna(row["picture_text"]) else row["picture_text"],
+            opposite_chance=None if pd.isna(row["opposite_chance"]) else float(row["opposite_chance"]),
         )
 
     def to_dict(self) -> dict[str, Any]:

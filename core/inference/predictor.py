@@ -8,12 +8,12 @@ import pandas as pd
 from PIL import Image
 
 from ..data.posts import Picture, PictureSource, Post
+from ..encoders import ocr
 from ..encoders.cache import FeatureCache
-from ..encoders.features import encode_posts
-from ..encoders.registry import get_encoder
+from ..encoders.features import encode_posts, encoders_of
 from ..errors import DubioError
 from ..methods.base.batch import Batch
-from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, PREDICTING, Progress, Stage, part_of, silent
+from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, PREDICTING, READING_PICTURES, Progress, Stage, part_of, silent
 from ..words import MODALITIES, SPOKEN
 from .answering import CHUNK, answer_table
 from .catalog import DEFAULT, ModelName
@@ -22,6 +22,7 @@ from .prediction import COLUMNS, Prediction, predictions_in
 from .saved import Model
 
 LOADING_ENCODERS = Stage("Loading the encoders")
+STRETCHES = {ENCODING_TEXTS: (0, 0.1), ENCODING_PICTURES: (0.1, 0.7), READING_PICTURES: (0.7, 1)}  # of a chunk's time
 
 
 class Predictor:
@@ -68,9 +69,10 @@ class Predictor:
         tables = []
         for start in range(0, max(1, len(posts)), CHUNK):
             chunk = posts[start : start + CHUNK]
-            share = len(chunk) // 8  # of the time goes to the texts
-            report = part_of(progress, PREDICTING, start, share, len(posts), ENCODING_TEXTS)
-            report = part_of(report, PREDICTING, start + share, len(chunk) - share, len(posts), ENCODING_PICTURES)
+            report = progress
+            for stage, (first, last) in STRETCHES.items():
+                before, size = int(first * len(chunk)), int((last - first) * len(chunk))
+                report = part_of(report, PREDICTING, start + before, size, len(posts), stage)
             tables.append(self._chunk(chunk, silent if progress is silent else report))
             progress(PREDICTING, start + len(chunk), len(posts))
         return pd.concat(tables, ignore_index=True)
@@ -85,11 +87,13 @@ class Predictor:
 
     def warm_up(self, progress: Progress = silent) -> None:
         """Download and load the encoders now, so that the first post does not wait for them."""
-        encoders = [get_encoder(view.encoder) for view in self.model.method.views.values()]
+        encoders = encoders_of(self.model.method.views)
         for done, encoder in enumerate(encoders):
             progress(LOADING_ENCODERS, done, len(encoders))
             encoder.network(progress)
             encoder.encode(["ready"] if encoder.modality == "text" else [Image.new("RGB", (8, 8))])
+        if any(view.words_in for view in self.model.method.views.values()):
+            ocr.load()
 
     def _readable(self, post: Post) -> Post:
         """Refuse a modality that the model never trained on: its head's answer would be noise."""
@@ -110,6 +114,7 @@ class Predictor:
             answer_table(self.model, Batch.collate(encoded, views, rows)).set_axis(rows).reindex(range(len(posts)))
         )
         about = {"id": [post.id for post in posts], "truncated": encoded.truncated, "error": errors}
+        about["picture_text"] = encoded.picture_texts
         return answers.assign(**{name: pd.Series(values, dtype=COLUMNS[name]) for name, values in about.items()})[
             list(COLUMNS)
         ]

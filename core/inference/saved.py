@@ -21,7 +21,7 @@ from ..methods.registry import get_method
 from ..progress import Progress, silent
 from ..storage.atomic import write_folder
 from ..storage.records import dump_record
-from .calibration import Calibration
+from .calibration import Calibration, OppositeCalibration
 from .catalog import CARD, WEIGHTS, ModelName, model_folder, read_card
 
 CASES = ("both", "text", "image")  # the modalities that a post has; each case is calibrated apart
@@ -35,6 +35,7 @@ class Model:
         seen: Fingerprints of the posts that it was trained or calibrated on.
         trained: How many training posts had each modality. It refuses a modality that it never met.
         history: The data's name, the numbers of posts and the scores per epoch.
+        opposite: For a method that says how likely a post's modalities are to be opposite.
     """
 
     method: Method
@@ -43,6 +44,7 @@ class Model:
     seed: int
     trained: dict[str, int]
     history: dict[str, Any]
+    opposite: OppositeCalibration | None = None
 
     @property
     def dev_accuracy(self) -> float:
@@ -60,6 +62,7 @@ class Model:
             "settings": asdict(self.method.settings),
             "seed": self.seed,
             "calibrations": {case: asdict(calibration) for case, calibration in self.calibrations.items()},
+            "opposite": asdict(self.opposite) if self.opposite else None,
             "trained": self.trained,
             "weights_sha256": hashlib.sha256(weights).hexdigest(),
             "history": self.history,
@@ -86,7 +89,8 @@ class Model:
             method.load_state_dict({name.removeprefix("method."): value for name, value in tensors.items()})
             calibrations = {case: _calibration(**card["calibrations"][case]) for case in CASES}
             trained = {modality: int(card["trained"][modality]) for modality in CASES[1:]}
-            return cls(method.eval(), calibrations, seen, card["seed"], trained, card["history"])
+            opposite = _opposite(**card["opposite"]) if card["opposite"] else None
+            return cls(method.eval(), calibrations, seen, card["seed"], trained, card["history"], opposite)
         except (OSError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
             cause = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
             raise DubioError(f"The model folder {folder} is damaged ({cause}).") from error
@@ -95,6 +99,10 @@ class Model:
 def _calibration(weights: list[float], floor: float) -> Calibration:
     doubt, uncertainty, bias = map(float, weights)
     return Calibration((doubt, uncertainty, bias), float(floor))
+
+
+def _opposite(slope: float, bias: float) -> OppositeCalibration:
+    return OppositeCalibration(float(slope), float(bias))
 
 
 def _tuned_file(encoder: str) -> str:
@@ -111,7 +119,8 @@ def _view(about: dict[str, Any], folder: Path) -> View:
     """A fine-tuned encoder's name ends in the checksum of its weights."""
     name, _, checksum = about["encoder"].partition("+")
     get_encoder(name)  # refuses a name that is not an encoder's, before it is used as a file's
-    view = View(with_weights(name, (folder / _tuned_file(name)).read_bytes()) if checksum else name, about["tokens"])
+    encoder = with_weights(name, (folder / _tuned_file(name)).read_bytes()) if checksum else name
+    view = View(encoder, about["tokens"], about["words_in"])
     if view.encoder != about["encoder"]:
         raise DubioError(f"The model folder {folder} is damaged: {_tuned_file(name)} does not match its checksum.")
     if _describe(view) != about:

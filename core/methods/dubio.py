@@ -1,91 +1,92 @@
-"""The default method: heads that notice noise, and fusion of their beliefs. docs/model-card.md gives the reasons."""
+"""The default method. docs/model-card.md gives the reasons for each of its parts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, softplus
+from torch import Tensor
+from torch.nn.functional import pad
 
 from ..encoders.features import View
-from ..evidence.fusion import Answer, agreed_opinion, belief_fusion, with_lone_modalities
-from ..evidence.losses import edl_loss, kl_annealing
-from ..evidence.opinions import Opinion
-from ..words import LABELS, MODALITIES
+from ..encoders.knowledge import probe
+from ..encoders.registry import get_encoder
+from ..evidence.fusion import Answer, audibility, without_mute_modalities
+from ..evidence.opinions import Opinion, mixture
+from ..words import NEUTRAL, POSITIVE
 from .base.batch import Batch
-from .base.method import Method, Settings, Step
-from .layers.guarded_head import GuardedHead, Reading
-from .layers.heads import masked_mean
+from .base.method import Settings, Step
+from .belief import Belief, sample_rows
+from .layers.caption_gate import CaptionGate
+from .layers.guarded_head import Reading
+from .layers.scene_head import SceneHead
 
-FUSED_WEIGHT, OOD_WEIGHT = 2.0, 1.0  # beside 1 for each head's label, and 1 for its noise
-UPKEEP_PER_STEP = 96
-SCALAR_PACE = 6  # the few biases, gains and pair weights have far to go, and learn this much faster
+# An input is trusted fully up to the first share of noise, and not at all from the second.
+CLEAN, RUINED = 0.05, 0.85
+GATE_WEIGHT = 0.02
+NEVER = -30.0  # the logit of a probe that the encoder lacks
 
-
-def _nll(opinion: Opinion, labels: Tensor) -> Tensor:
-    return nll_loss(opinion.probabilities.log(), labels, reduction="none")
-
-
-def _sample(*tensors: Tensor) -> list[Tensor]:
-    rows = torch.randint(len(tensors[0]), (UPKEEP_PER_STEP,), device=tensors[0].device)
-    return [tensor[rows] for tensor in tensors]
+# Of the answers that would be right in English, this share is wrong in another language, by the dev texts.
+LOST_IN_TRANSLATION = 0.11
 
 
-class Dubio(Method):
+def _trusted(reading: Reading) -> Opinion:
+    """An opinion without any evidence is neutral, so that all inputs that say nothing get the same answer."""
+    trust = ((reading.soundness - (1 - RUINED)) / (RUINED - CLEAN)).clamp(0, 1)
+    opinion = reading.plain.discounted(trust)
+    return replace(opinion, label=torch.where(trust > 0, opinion.label, NEUTRAL))
+
+
+class Dubio(Belief):
     name = "dubio"
-    summary = "The default: heads that start from the encoders' priors and notice noise, and belief fusion"
-    fused_uncertainty = "u of the two heads' evidence added up, raised by their conflict"
-    fusion = "belief"
-    defaults = Settings(learning_rate=4e-3, weight_decay=15.0, dropout=0.0, noisy_copies=0.2)
-    rehearsal_weight = 0.4
+    summary = "The default: `belief`, which also reads the words in a picture, and lets no empty modality count"
+    estimates_opposite = True
+    inputs = {"text": View("text"), "image": View("image"), "words": View("text", words_in="image")}
+    rehearsal_weights = {"text": 5.0, "image": 0.5}
+
+    sarcasm: Tensor
+    foreign: Tensor
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
         super().__init__(views, settings)
-        self.text, self.image = (GuardedHead(views[name].width, settings.dropout) for name in MODALITIES)
-        # Text and picture labels are not independent, so each pair of them, or of "no idea", gets a learned weight.
-        self.log_pair_odds = nn.Parameter(torch.zeros(len(LABELS) + 1, len(LABELS) + 1))
+        known = get_encoder(views["image"].encoder).knowledge()
+        if known.scenes is not None and known.scene_logits is not None:
+            self.image = SceneHead(views["image"].width, settings.dropout, known.scenes, known.scene_logits)
+        self.gate = CaptionGate(views["text"].width, known.overlay)
+        for name in ("sarcasm", "foreign"):
+            self.register_buffer(name, pad(torch.zeros(views["text"].width), (0, 1), value=NEVER))
 
     def before_training(self, train: Batch) -> None:
-        self.text.prepare(train, "text", self.settings)
-        self.image.prepare(train, "image", self.settings)
+        super().before_training(train)
+        known = get_encoder(self.views["text"].encoder).knowledge()
+        if known.sarcasm is not None and known.foreign is not None and not self.settings.fine_tune:
+            self.sarcasm, self.foreign = known.sarcasm.clone(), known.foreign.clone()
 
-    def optimiser(self) -> torch.optim.Optimizer:
-        optimiser = super().optimiser()
-        for group in optimiser.param_groups:
-            group["lr"] *= SCALAR_PACE if any(own is self.log_pair_odds for own in group["params"]) else 1
-        return optimiser
+    def opinions(self, batch: Batch, text: Reading, image: Reading) -> tuple[Opinion, Opinion]:
+        picture = _trusted(image)
+        if "words" in self.views:
+            picture = self._with_words(picture, batch)
+        return _trusted(text), picture
 
-    def _readings(self, batch: Batch) -> tuple[Reading, Reading]:
-        return self.text.read(batch.features["text"]), self.image.read(batch.features["image"])
-
-    def fuse(self, text: Opinion, image: Opinion) -> Answer:
-        return belief_fusion(text, image, self.log_pair_odds.exp())
-
-    def forward(self, batch: Batch) -> Answer:
-        text, image = self._readings(batch)
-        return with_lone_modalities(
-            self.fuse(text.opinion, image.opinion), batch.present["text"], batch.present["image"]
-        )
+    def _with_words(self, picture: Opinion, batch: Batch) -> Opinion:
+        """The text head reads the words, but learns nothing from them: OCR errs, and the label is the picture's."""
+        features, sizes = batch.features["words"].split([self.views["text"].width, 2], 1)
+        with torch.no_grad():
+            words = _trusted(self.text.read(features))
+        share = self.gate(self.text.standardise(features), batch.features["image"], sizes, words)
+        return mixture(picture, words, share)
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
-        text, image = self._readings(batch)
-        # Posts with opposite labels have no post label, so the fused loss leaves the conflict out.
-        fused = agreed_opinion(text.opinion, image.opinion, self.log_pair_odds.exp())
-        total = FUSED_WEIGHT * masked_mean(_nll(fused, batch.labels["post"]), batch.modalities.all(1))
-        for name, head, reading in zip(MODALITIES, (self.text, self.image), (text, image), strict=True):
-            labels, damage = batch.labels[name].clamp(min=0), batch.damage[name]
-            evidential = (1 - damage) * edl_loss(reading.plain, labels, kl_annealing(step.epoch))
-            own = (_nll(reading.opinion, labels) + evidential) / 2
-            own = own + binary_cross_entropy_with_logits(reading.noise, damage, reduction="none")
-            total = total + masked_mean(own, batch.present[name]) + self._upkeep(head)
+        total = super().loss(batch, step)
+        if "words" in self.views and len(self.text.rehearsal_features):
+            messages = self.text.standardise(sample_rows(self.text.rehearsal_features)[0])
+            total = total + GATE_WEIGHT * self.gate.rehearsal_loss(messages)
         return total
 
-    def _upkeep(self, head: GuardedHead) -> Tensor | float:
-        """Out-of-distribution samples must read as noise, and the rehearsed items as their labels."""
-        loss: Tensor | float = 0.0
-        if len(head.ood_samples):
-            loss = OOD_WEIGHT * softplus(-head.read(_sample(head.ood_samples)[0]).noise).mean()
-        if len(head.rehearsed):
-            features, labels = _sample(head.rehearsed, head.rehearsed_labels)
-            rehearsed = _nll(head.read(features).plain, labels)
-            loss = loss + self.rehearsal_weight * rehearsed.mean()
-        return loss
+    def forward(self, batch: Batch) -> Answer:
+        fused = self.fuse(*self.opinions(batch, *self.readings(batch)))
+        answer = without_mute_modalities(fused, batch.present["text"], batch.present["image"])
+        assert answer.text is not None
+        sarcastic, foreign = probe(torch.stack([self.sarcasm, self.foreign]), batch.features["text"]).sigmoid().T
+        speaks = audibility(answer.text.uncertainty)
+        ironic_praise = speaks * sarcastic * (answer.text.label == POSITIVE)
+        return replace(answer, sarcasm=ironic_praise, mistranslation=speaks * LOST_IN_TRANSLATION * foreign)

@@ -20,8 +20,47 @@ def _sources_from_1(record: dict[str, Any]) -> None:
     """Version 2 adds a layout's `header_row`, which may be absent. Earlier releases cannot read it."""
 
 
+def _rename_defaults(record: dict[str, Any]) -> None:
+    """What dubio 0.3 calls the method `dubio` is `belief`, and its `default` encoders are `english`."""
+    if record.get("method") == "dubio":
+        record["method"] = "belief"
+    if str(record.get("encoders")).startswith("default"):
+        record["encoders"] = record["encoders"].replace("default", "english")
+
+
+def _model_from_2(card: dict[str, Any]) -> None:
+    """No such model reads the words in pictures, or estimates the chance of opposite labels."""
+    _rename_defaults(card)
+    _rename_defaults(card["history"])
+    for view in card["views"].values():
+        view["words_in"] = None
+    card["opposite"] = None
+
+
+def _checkpoint_from_1(state: dict[str, Any]) -> None:
+    _rename_defaults(state["identity"])
+
+
+def _run_from_1(settings: dict[str, Any]) -> None:
+    """Only a run of folds names its method, which its title starts with."""
+    if settings.get("method") == "dubio":
+        settings["title"] = settings["title"].replace("dubio", "belief", 1)
+    _rename_defaults(settings)
+
+
+def _training_from_1(record: dict[str, Any]) -> None:
+    """A training's order holds its recipe, and its status does not."""
+    if "recipe" in record:
+        _rename_defaults(record["recipe"])
+
+
 MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {
     ("model", 1): _model_from_1,
     ("notes", 1): _notes_from_1,
     ("sources", 1): _sources_from_1,
+    ("model", 2): _model_from_2,
+    ("checkpoint", 1): _checkpoint_from_1,
+    ("run", 1): _run_from_1,
+    ("results", 1): _rename_defaults,
+    ("training", 1): _training_from_1,
 }

@@ -9,11 +9,11 @@ from .atomic import patiently
 from .migrations import MIGRATIONS
 
 FORMAT_VERSIONS = {
-    "model": 2,
-    "checkpoint": 1,
-    "run": 1,
-    "results": 1,
-    "training": 1,
+    "model": 3,
+    "checkpoint": 2,
+    "run": 2,
+    "results": 2,
+    "training": 2,
     "notes": 2,
     "audit": 1,
     "sources": 2,
@@ -43,8 +43,11 @@ def parse_record(kind: str, data: bytes, origin: Path) -> dict[str, Any]:
             f"{origin} was saved by a newer dubio ({kind} format {version}; this release reads "
             f"up to {FORMAT_VERSIONS[kind]}). Upgrade dubio to open it."
         )
-    for old in range(max(1, version), FORMAT_VERSIONS[kind]):
-        MIGRATIONS[kind, old](record)
+    try:
+        for old in range(max(1, version), FORMAT_VERSIONS[kind]):
+            MIGRATIONS[kind, old](record)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise DubioError(f"{origin} is damaged: it lacks a part of a dubio {kind} file.") from error
     return record
 
 

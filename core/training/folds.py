@@ -8,6 +8,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.fingerprints import fingerprints
 from ..data.splits import duplicate_groups, group_split
+from ..encoders.features import was_learned
 from ..encoders.precision import detect_backend
 from ..encoders.registry import release_tuned
 from ..errors import DubioError
@@ -15,6 +16,7 @@ from ..evaluation.runs import Run
 from ..inference.predictor import Predictor
 from ..progress import TRAINING, Progress, Stage, part_of, silent
 from .examples import encode_examples
+from .opposite import with_opposite_chance
 from .recipe import Recipe
 from .trainer import train_on, usable
 
@@ -36,10 +38,12 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
         rest = fold_of != fold
         is_dev = group_split(groups[rest], (8, 1), recipe.seed) == 1
         model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)
+        model = with_opposite_chance(model, dataset, keys[rest][is_dev], progress)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
         release_tuned(view.encoder for view in model.method.views.values())
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
     if recipe.changes or recipe.preset:
         about["settings"] = asdict(recipe.settings)
     about |= {"encoders": recipe.pair, "backend": detect_backend()}
-    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=False), about)
+    seen = was_learned(labelled.frame["text"].tolist(), recipe.views)  # no fold can hold these out
+    return Run.of(dataset, pd.concat(tables).loc[keys].assign(seen=seen), about)

@@ -57,8 +57,11 @@ class Learner(nn.Module):
         return {name: value.detach() for name, value in (*self.named_parameters(), *self.named_buffers())}
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
+        """Buffers that a saved model leaves out may be missing, and then stay as `before_training` made them."""
+        saved = self.state_dict()
         for name, value in self.tensors().items():
-            value.copy_(tensors[name])
+            if name in saved or name in tensors:
+                value.copy_(tensors[name])
 
     def finished(self) -> Method:
         """The method on the CPU, its views naming the fine-tuned encoders."""

@@ -176,10 +176,10 @@ class _Training:
             pieces = torch.arange(len(dev)).split(self.settings.batch_size)
             dev = Batch.joined([self.learner.encoded(dev[rows], self.dev.posts) for rows in pieces])
         method.after_epoch(dev, step)
-        _, label, uncertainty = answers(method, dev)
-        wrong = label != self.dev.batch.labels["post"].numpy()
+        found = answers(method, dev)
+        wrong = found.label != self.dev.batch.labels["post"].numpy()
         scores = torch.tensor(
-            [self.state.epoch_loss / self.batches_per_epoch, 1 - wrong.mean(), uce(uncertainty, wrong)]
+            [self.state.epoch_loss / self.batches_per_epoch, 1 - wrong.mean(), uce(found.uncertainty, wrong)]
         )
         # All processes take the same scores, so that they stop early together.
         loss, accuracy, dev_uce = self.accelerator.reduce(scores.float().to(device), "mean").tolist()

@@ -6,13 +6,14 @@ from typing import Any
 
 from ..data.dataset import Dataset
 from ..encoders.features import View, was_learned
-from ..encoders.registry import ENCODER_PAIRS
+from ..encoders.registry import ENCODER_PAIRS, WITHOUT_ADAPTER, get_encoder
 from ..errors import DubioError
 from ..methods.base.method import Method, Settings
 from ..methods.base.settings import PRESETS
 from ..methods.registry import get_method
 
 MOST_LEARNED = 0.02  # the share of posts that the adapter may know, as from chance retweets
+FEWEST_WORDS = 4  # a shorter text, such as "Thank you!", does not show where a table comes from
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,12 @@ class Recipe:
     @property
     def views(self) -> dict[str, View]:
         pair, inputs = ENCODER_PAIRS[self.pair], get_method(self.method).inputs
-        return {name: replace(view, encoder=pair.get(view.encoder, view.encoder)) for name, view in inputs.items()}
+        views = {name: replace(view, encoder=pair.get(view.encoder, view.encoder)) for name, view in inputs.items()}
+        return {name: view for name, view in views.items() if not view.words_in or self._reads(views[view.words_in])}
+
+    def _reads(self, picture: View) -> bool:
+        """Whether the words in pictures are read. The probe that finds them needs its encoder as it was shipped."""
+        return get_encoder(picture.encoder).knowledge().words is not None and not self.settings.fine_tune
 
     @property
     def settings(self) -> Settings:
@@ -58,5 +64,8 @@ class Recipe:
 
     def fair_on(self, dataset: Dataset) -> "Recipe":
         """Without the adapter, if it learned from these very texts, as it did from MVSA-Multiple's."""
-        known = was_learned(dataset.frame["text"].tolist(), self.views)
-        return replace(self, encoders="plain") if known.mean() > MOST_LEARNED else self
+        texts = dataset.frame["text"]
+        distinctive = texts[texts.str.split().str.len() >= FEWEST_WORDS].tolist()
+        if was_learned(distinctive, self.views).sum() > MOST_LEARNED * len(texts):
+            return replace(self, encoders=WITHOUT_ADAPTER[self.pair])
+        return self

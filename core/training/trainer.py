@@ -15,6 +15,7 @@ from ..progress import Progress, silent
 from .checkpoints import Checkpoint
 from .examples import Examples, encode_examples
 from .loop import fit
+from .opposite import with_opposite_chance
 from .recipe import Recipe
 
 
@@ -66,7 +67,7 @@ def train(
         parts: Each post's part. By default, `random_parts`.
         checkpoint: Where to save on the way. If it exists, training goes on from it.
     """
-    copies, dataset = recipe.settings.noisy_copies, usable(dataset)
+    copies, whole, dataset = recipe.settings.noisy_copies, dataset, usable(dataset)
     recipe = recipe.fair_on(dataset)
     if parts is not None:
         dataset = dataset.where(parts[dataset.frame.index].isin(PARTS[:2]))
@@ -75,7 +76,8 @@ def train(
     used, training, held = part != "test", keys[part == "train"], keys[part == "dev"]
     examples = encode_examples(dataset.where(used), recipe.views, copies, training, progress)
     seen = prints[used & keys.isin(examples.keys)]
-    return train_on(examples, training, held, recipe, seen, dataset.name, progress, checkpoint), examples.failures
+    model = train_on(examples, training, held, recipe, seen, dataset.name, progress, checkpoint)
+    return with_opposite_chance(model, whole, held, progress), examples.failures
 
 
 def recalibrate(model: Model, dataset: Dataset, progress: Progress = silent) -> tuple[Model, dict[str, str]]:
@@ -83,7 +85,7 @@ def recalibrate(model: Model, dataset: Dataset, progress: Progress = silent) -> 
 
     A case with too few posts, such as pictures alone when the table has only texts, keeps its calibration.
     """
-    dataset = usable(dataset)
+    whole, dataset = dataset, usable(dataset)
     dataset = dataset.where(~model.has_seen(dataset.posts(), progress))
     if len(dataset) < FEWEST_POSTS:
         raise DubioError(f"The model has seen all but {len(dataset)} of these posts. Calibrate it on new ones.")
@@ -96,4 +98,5 @@ def recalibrate(model: Model, dataset: Dataset, progress: Progress = silent) -> 
         raise DubioError(f"Too few posts could be read. {next(iter(examples.failures.values()), '')}")
     seen = np.unique(np.concatenate([model.seen, fingerprints(dataset.posts(examples.keys), progress)]), axis=0)
     history = model.history | {"calibrated_on": dataset.name, "dev_posts": len(examples.batch)}
-    return replace(model, calibrations=model.calibrations | fitted, seen=seen, history=history), examples.failures
+    model = replace(model, calibrations=model.calibrations | fitted, seen=seen, history=history)
+    return with_opposite_chance(model, whole, examples.keys, progress), examples.failures

@@ -13,6 +13,9 @@ from ..figures.simplex import simplex_chart
 from ..inference.prediction import NOT_SURE, Prediction
 from ..words import SPOKEN
 from .charts import show_chart
+from .shell import plain
+
+SHOWN_CHARACTERS = 240  # of the words in a picture; exports hold them all
 
 
 @st.cache_data(max_entries=512, show_spinner=False)
@@ -40,7 +43,9 @@ def show_verdict(prediction: Prediction, reason: str | None = None) -> None:
     if reason:
         st.markdown(reason)
     st.caption(f"90% label set: **{' or '.join(prediction.label_set)}**  \nFused u: {prediction.uncertainty:.2g}")
-    if prediction.rule == "conflict":
+    if prediction.rule == "conflict" and prediction.opposite_chance is not None:
+        st.caption(f"The risk counts a {prediction.opposite_chance:.0%} chance that they are truly opposite.")
+    elif prediction.rule == "conflict":
         st.caption("Truly opposite posts have no label to calibrate on, so this risk may be too low.")
     if prediction.truncated:
         st.warning("The text is too long for the encoder, which read only its start.")
@@ -56,6 +61,11 @@ def show_opinion(prediction: Prediction, modality: str, key: str, height: int = 
     st.markdown(f"**{name.capitalize()}:** {opinion.label}", text_alignment="center")
     chart = simplex_chart(list(opinion.evidence.values()), f"Opinion of the {name}", height)
     show_chart(chart, f"{key} {modality}")
+    if modality == "image" and prediction.picture_text:
+        words = prediction.picture_text
+        if len(words) > SHOWN_CHARACTERS:
+            words = words[:SHOWN_CHARACTERS] + "\u2026"
+        st.caption(f"Words in the picture: \u201c{plain(words)}\u201d", text_alignment="center")
     return chart
 
 

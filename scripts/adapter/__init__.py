@@ -1,1 +1,1 @@
-"""Makes the text adapter, assets/adapter."""
+"""Makes the multilingual text adapter, and the knowledge that ships with it."""

@@ -1,4 +1,4 @@
-"""Fill the tables of docs/model-card.md. DATA is a folder with MVSA_Single, splits/single and splits/small."""
+"""Fill the tables of docs/model-card.md. DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public."""
 
 import argparse
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from core import Predictor, read_posts
 from core.reproduction.sets import PaperSet
 
 from ..doc_tables import fill
-from . import ablation, behaviour, scores
+from . import ablation, behaviour, people, pictures, scores
 
 DAMAGED_POSTS = {"text": 60, "image": 16}
 
@@ -23,20 +23,17 @@ single, small = (PaperSet(name, whole, options.data / "splits" / name) for name 
 
 
 def _reading() -> pd.DataFrame:
-    predictors = {"With the adapter": Predictor.load(), "Without": scores.trained(single, "plain")}
-    shares = {name: behaviour.reading(predictor) for name, predictor in predictors.items()}
-    steady = {name: behaviour.steady_under_swaps(predictor) for name, predictor in predictors.items()}
-    for name, table in shares.items():
-        table.loc["one label under all swaps"] = len(steady[name]), steady[name].mean()
-    columns = {name: table["mean"].map("{:.0%}".format) for name, table in shares.items()}
-    return pd.DataFrame({"Sentences": shares["Without"]["size"].astype(int), **columns}).reset_index(names="Kind")
+    table, steady = behaviour.reading(Predictor.load()), behaviour.steady_under_swaps(Predictor.load())
+    table.loc["one label under all swaps"] = len(steady), steady.mean()
+    columns = {"Sentences": table["size"].astype(int), "Right": table["mean"].map("{:.0%}".format)}
+    return pd.DataFrame(columns).reset_index(names="Kind")
 
 
 def _no_information() -> pd.DataFrame:
-    pictures = [post.image for post in single.posts.posts(single.keys("test")[::10]) if post.image]
-    found = behaviour.no_information(Predictor.load(), pictures)
+    found = behaviour.no_information(Predictor.load(), single.posts.posts(single.keys("test")[::3]))
     columns = {"Cases": found["size"].astype(int), "Mean u": found["u"].map("{:.2f}".format)}
-    columns["Clear answers of the other modality that stand"] = found["kept"].map("{:.0%}".format)
+    columns["Answers that stand"] = found["kept"].map("{:.0%}".format)
+    columns["Largest change of risk"] = (100 * found["change"]).map("{:.1f}".format)
     return pd.DataFrame(columns).reset_index(names="Kind")
 
 
@@ -52,6 +49,12 @@ def _rising() -> pd.DataFrame:
 
 
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
+    "sizes": lambda: people.sizes(options.data),
+    "people": lambda: people.held_out(options.data),
+    "left-out": lambda: people.left_out(options.data),
+    "sarcasm": lambda: people.sarcasm(options.data),
+    "photos": lambda: pictures.everyday_photos(options.data, single),
+    "captions": lambda: pictures.captions(options.data),
     "held-out": lambda: scores.held_out(single, small),
     "folds": lambda: scores.folds(single),
     "noise": lambda: scores.under_noise(small),

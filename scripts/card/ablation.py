@@ -8,7 +8,7 @@ from core.data.splits import duplicate_groups, group_split
 from core.evaluation import intervals, metrics
 from core.evidence.fusion import Answer, ulf
 from core.evidence.opinions import Opinion
-from core.methods.base.batch import Batch
+from core.methods.belief import Belief
 from core.methods.dubio import Dubio
 from core.progress import silent
 from core.reproduction.paper_tables import p_value, spelled
@@ -16,24 +16,21 @@ from core.reproduction.sets import PaperSet
 from core.training.examples import damaged_copy, encode_examples
 from core.training.recipe import Recipe
 from core.training.trainer import train_on
+from core.words import MODALITIES
 
-from ..adapter.lessons import sentences
+from ..adapter.examples import sentences
 
 FOLDS = 5
 
 
-class NoPriors(Dubio):
-    name = "dubio-no-priors"
-
-    def before_training(self, train: Batch) -> None:
-        super().before_training(train)
-        for head in (self.text, self.image):
-            head.prior[:-1] = 0
+class NoWords(Dubio):
+    name = "dubio-no-words"
+    inputs = Belief.inputs
 
 
 class NoRehearsal(Dubio):
     name = "dubio-no-rehearsal"
-    rehearsal_weight = 0
+    rehearsal_weights = dict.fromkeys(MODALITIES, 0.0)
 
 
 class AlgorithmOne(Dubio):
@@ -45,12 +42,11 @@ class AlgorithmOne(Dubio):
 
 RECIPES = {
     "`dubio`": Recipe(),
-    "without the adapter": Recipe(encoders="plain"),
-    "without the priors": Recipe(NoPriors.name),
+    "without the words in pictures": Recipe(NoWords.name),
     "without rehearsal": Recipe(NoRehearsal.name),
     "without training on noise": Recipe(changes={"noisy_copies": 0}),
     "with Algorithm 1 for fusion": Recipe(AlgorithmOne.name),
-    "`ulf-huc`, without the adapter": Recipe("ulf-huc", "plain"),
+    "`ulf-huc`": Recipe("ulf-huc"),
 }
 
 

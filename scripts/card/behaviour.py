@@ -4,6 +4,7 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ FILLINGS = {
     "link": ("https://example.org/a", "www.example.com/sad", "https://example.net/love", "", "http://t.co/x", ""),
 }
 LINKS = ("https://example.org/page", "http://t.co/Ab12", "www.example.com", "@someone https://example.org")
+# Words in Cherokee, Inuktitut, Tibetan, Thaana, Syriac and Mongolian, of which training shows only the first script.
+UNKNOWN_SCRIPTS = ("ᎣᏏᏲ ᏙᎯᏧ", "ᖁᔭᓐᓇᒦᒃ", "བཀྲ་ཤིས་བདེ་ལེགས།", "ޝުކުރިއްޔާ", "ܫܠܡܐ ܥܠܡܐ", "ᠮᠣᠩᠭᠣᠯ ᠪᠢᠴᠢᠭ")
 LEVELS = (0, 3, 6, 10)
 
 
@@ -49,31 +52,42 @@ def steady_under_swaps(predictor: Predictor) -> "pd.Series[bool]":
 
 
 def empty_posts() -> dict[str, list[Post]]:
-    """One modality each, which says nothing. Only the links read the same as voids that training draws."""
-    texts = {kind: suite()[suite()["kind"] == kind]["text"].tolist() for kind in ("gibberish", "foreign")}
+    """One modality each, which says nothing. Only the links read the same as samples that training draws."""
+    gibberish = suite()[suite()["kind"] == "gibberish"]["text"].tolist()
+    texts = {"gibberish": gibberish, "unknown script": list(UNKNOWN_SCRIPTS), "link": list(LINKS)}
     static = np.random.default_rng(1).normal(128, 70, (2, 300, 400, 3)).clip(0, 255).astype(np.uint8)
     pictures = {
         "blank picture": [Image.new("RGB", (400, 300), colour) for colour in ("snow", "navy", "gold", "#080808")],
         "static": [Image.fromarray(static[0]), Image.fromarray(static[1, ..., 0])],
     }
-    return {kind: [Post(text=text) for text in own] for kind, own in (texts | {"link": list(LINKS)}).items()} | {
+    return {kind: [Post(text=text) for text in own] for kind, own in texts.items()} | {
         kind: [Post(image=Picture.of(each)) for each in own] for kind, own in pictures.items()
     }
 
 
-def no_information(predictor: Predictor, pictures: Sequence[Picture]) -> pd.DataFrame:
-    """By kind: the mean `u`, and the share of clear answers from the other modality that are `kept` beside it."""
-    texts = suite()[suite()["kind"].isin(["plain", "fact"])]["text"]
-    partners = [Post(text=text) for text in texts] + [Post(image=picture) for picture in pictures]
-    alone = predictor.table(partners)
-    clear = [(partners[row], alone["label"][row]) for row in np.flatnonzero(alone["risk"] < 0.25)]
+def no_information(predictor: Predictor, posts: Sequence[Post]) -> pd.DataFrame:
+    """What each kind of empty modality does to the answers that the other modality of `posts` gets alone.
+
+    By kind: its `size`, mean `u`, the share of answers that are `kept`, and the largest `change` of a risk.
+    """
     rows = {}
-    for kind, posts in empty_posts().items():
-        pairs = [(a, b, label) for a in posts for b, label in clear if a.has_text != b.has_text]
-        joined = predictor.table([Post(text=a.text + b.text, image=a.image or b.image) for a, b, _ in pairs])
-        kept = joined["label"].to_numpy() == [label for *_, label in pairs]
-        rows[kind] = {"size": len(posts), "u": predictor.table(posts)["uncertainty"].mean(), "kept": kept.mean()}
+    for kind, empty in empty_posts().items():
+        partners = [Post(image=post.image) if empty[0].has_text else Post(text=post.text) for post in posts]
+        pairs = list(product(empty, partners))
+        alone = predictor.table([partner for _, partner in pairs])
+        joined = predictor.table([Post(text=a.text + b.text, image=a.image or b.image) for a, b in pairs])
+        rows[kind] = {
+            "size": len(empty),
+            "u": predictor.table(empty)["uncertainty"].mean(),
+            "kept": (joined["label"] == alone["label"]).mean(),
+            "change": (joined["risk"] - alone["risk"]).abs().max(),
+        }
     return pd.DataFrame(rows).T
+
+
+def other_languages(predictor: Predictor) -> pd.DataFrame:
+    """The answers to the suite's sentences in other languages, none of which may pass for noise."""
+    return _answers(predictor, suite()[suite()["kind"] == "foreign"]["text"].tolist())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -22,15 +22,13 @@ from core.training.recipe import Recipe
 from core.training.trainer import train
 from core.words import LABELS, MODALITIES, SPOKEN
 
-ADAPTERS = {"with": "default", "without": "plain"}
-NOISE_SEEDS = {"gaussian": 5, "salt-pepper": 2}
+NOISE_SEEDS = 2
+CHANCES = (0, 0.05, 0.15, 1)
 
 
 @cache
-def trained(data: PaperSet, encoders: str = "default", noise: bool = True) -> Predictor:
-    return Predictor(
-        train(data.posts, Recipe(encoders=encoders, changes={} if noise else {"noisy_copies": 0}), data.parts)[0]
-    )
+def trained(data: PaperSet, noise: bool = True) -> Predictor:
+    return Predictor(train(data.posts, Recipe(changes={} if noise else {"noisy_copies": 0}), data.parts)[0])
 
 
 def answered(data: PaperSet, predictor: Predictor, keys: pd.Index, posts: list[Post] | None = None) -> pd.DataFrame:
@@ -59,17 +57,16 @@ def summary(table: pd.DataFrame) -> dict[str, Any]:
 
 def held_out(single: PaperSet, small: PaperSet) -> pd.DataFrame:
     rows = []
-    for data, (adapter, encoders) in product((single, small), ADAPTERS.items()):
+    for data, predictor in ((single, Predictor.load()), (small, trained(small))):
         groups, test = duplicate_groups(data.posts, data.prints), (data.parts == "test").to_numpy()
-        table = answered(data, trained(data, encoders), data.keys("test"))
+        table = answered(data, predictor, data.keys("test"))
         for scope, own in (("whole", table), ("no duplicates", table[~np.isin(groups[test], groups[~test])])):
-            rows.append({"Test file": f"`{data.name}`, {scope}", "Adapter": adapter, **summary(own)})
+            rows.append({"Test file": f"`{data.name}`, {scope}", **summary(own)})
     return pd.DataFrame(rows)
 
 
 def folds(single: PaperSet) -> pd.DataFrame:
-    runs = {adapter: cross_validate(single.posts, Recipe(encoders=pair), 10) for adapter, pair in ADAPTERS.items()}
-    return pd.DataFrame({"Adapter": adapter, **summary(run.table)} for adapter, run in runs.items())
+    return pd.DataFrame([summary(cross_validate(single.whole, Recipe(), 10).scored)])
 
 
 def under_noise(small: PaperSet) -> pd.DataFrame:
@@ -78,10 +75,9 @@ def under_noise(small: PaperSet) -> pd.DataFrame:
         row = {"Noise": f"{kind}, {epsilon}"}
         for name, noise in (("trained with noise", True), ("clean", False)):
             damaged = [
-                list(map(Noise(kind, epsilon, seed, True), small.posts.posts(keys)))
-                for seed in range(NOISE_SEEDS[kind])
+                list(map(Noise(kind, epsilon, seed, True), small.posts.posts(keys))) for seed in range(NOISE_SEEDS)
             ]
-            tables = [answered(small, trained(small, "default", noise), keys, posts) for posts in damaged]
+            tables = [answered(small, trained(small, noise), keys, posts) for posts in damaged]
             wrong = np.array([table["label"] != table["true_label"] for table in tables])
             risk = np.array([table["risk"] for table in tables])
             row[f"Accuracy, {name}"] = spelled(intervals.mean_of(~wrong))
@@ -98,7 +94,7 @@ def alone(single: PaperSet) -> pd.DataFrame:
             replace(post, image=None) if modality == "text" else replace(post, text="")
             for post in single.posts.posts(keys)
         ]
-        table = answered(single, trained(single), keys, posts)
+        table = answered(single, Predictor.load(), keys, posts)
         table = table.assign(true_label=table[f"true_{modality}_label"])
         scores, recall = summary(table), (table["label"] == table["true_label"]).groupby(table["true_label"]).mean()
         rows.append(
@@ -112,21 +108,29 @@ def alone(single: PaperSet) -> pd.DataFrame:
 
 
 def conflicts(single: PaperSet) -> pd.DataFrame:
-    """The dropped posts with opposite labels, beside the test posts whose labels agree."""
-    frame, rows = single.whole.frame, []
+    """Unseen posts by their stated chance of being opposite. Opposite posts weigh as their share of MVSA-Single."""
+    predictor, frame = Predictor.load(), single.whole.frame
+    dropped = frame.index[frame["consistency"] == "opposite"]
+    keys = single.keys("test").append(dropped)
+    table = answered(single, predictor, keys[~predictor.model.has_seen(single.whole.posts(keys))])
+    opposite = table["consistency"] == "opposite"
+    weights = pd.Series(
+        np.where(opposite, len(dropped) / opposite.sum(), len(single.posts) / (~opposite).sum()), table.index
+    )
     kinds = {
-        "opposite labels": frame.index[frame["consistency"] == "opposite"],
-        "consistent test posts": single.keys("test").intersection(frame.index[frame["consistency"] == "consistent"]),
+        f"Stated chance {low:.0%} to {high:.0%}": table["opposite_chance"].between(low, high, "left")
+        for low, high in pairwise(CHANCES)
     }
-    for kind, keys in kinds.items():
-        table = answered(single, trained(single), keys[~trained(single).model.has_seen(single.whole.posts(keys))])
-        shares = table["rule"].value_counts(normalize=True, sort=False)[:4]
-        rows.append(
-            {
-                "Unseen posts with": kind,
-                "Posts": len(table),
-                "Mean risk": spelled(intervals.mean_of(table["risk"].to_numpy()[None])),
-            }
-            | {f"`{rule}`": f"{100 * share:.0f}" for rule, share in shares.items()}
-        )
-    return pd.DataFrame(rows)
+    kinds |= {"Rule `conflict`": table["rule"] == "conflict", "Truly opposite": opposite, "All": table["risk"].notna()}
+    measures = {
+        "Stated chance": table["opposite_chance"],
+        "Truly opposite": opposite,
+        "Mean risk": table["risk"],
+        "Wrong or opposite": table["label"] != table["true_label"],
+    }
+    return pd.DataFrame(
+        {"Posts": kind, "Count": rows.sum()}
+        | {name: f"{100 * np.average(values[rows], weights=weights[rows]):.1f}" for name, values in measures.items()}
+        | {"Lowest risk": f"{100 * table['risk'][rows].min():.1f}"}
+        for kind, rows in kinds.items()
+    )

@@ -6,8 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.evidence import losses
-from core.evidence.fusion import belief_fusion, dempster, mean_opinion, soft_fusion, ulf, with_lone_modalities
-from core.evidence.opinions import Opinion, normalised_entropy
+from core.evidence.fusion import (
+    belief_fusion,
+    dempster,
+    mean_opinion,
+    soft_fusion,
+    ulf,
+    with_lone_modalities,
+    without_mute_modalities,
+)
+from core.evidence.opinions import Opinion, mixture, normalised_entropy
 from core.words import RULES
 
 
@@ -157,3 +165,36 @@ def test_losses_and_gradients_are_finite_for_any_logits(values, label, zeta):
     assert all(part.isfinite().all() and (part > -1e-4).all() for part in parts)
     assert logits.grad.isfinite().all()
     close(text.belief.sum() + text.uncertainty, [1])
+
+
+def test_mixture():
+    # Beliefs (1/2, 1/8, 0) with u 3/8, and (0, 1/12, 2/3) with u 1/4. A quarter of the second gives these.
+    mixed = mixture(opinion((4, 1, 0)), opinion((0, 1, 8)), torch.tensor([0.25], dtype=torch.float64))
+    close(mixed.belief, [3 / 8, 11 / 96, 1 / 6])
+    close(mixed.uncertainty, [11 / 32])
+
+
+EVIDENCE = st.tuples(*[st.floats(0, 200)] * 3)
+NEXT_TO_NO_EVIDENCE = st.tuples(*[st.floats(0, 0.33)] * 3)  # u = 3 / S is over 0.75
+PRESENT, ABSENT = torch.tensor([True]), torch.tensor([False])
+
+
+@given(EVIDENCE.filter(lambda evidence: sum(evidence) > 1), NEXT_TO_NO_EVIDENCE, st.booleans())
+def test_a_modality_without_evidence_counts_as_absent(evidence, nothing, text_speaks):
+    pair = (opinion(evidence), opinion(nothing))[:: 1 if text_speaks else -1]
+    fused = belief_fusion(*pair, torch.arange(1.0, 17, dtype=torch.float64).view(4, 4))
+    together = without_mute_modalities(fused, PRESENT, PRESENT)
+    alone = without_mute_modalities(fused, *(PRESENT, ABSENT)[:: 1 if text_speaks else -1])
+    for name in ("label", "probabilities", "uncertainty", "rule", "sources"):
+        assert getattr(together, name).equal(getattr(alone, name)), name
+    assert alone.probabilities.equal(opinion(evidence).probabilities)
+
+
+def test_a_modality_fades_out_gradually():
+    # u is 0.5, 0.7 and 0.75: the picture counts in full, by half and not at all.
+    text, image = opinion(*[(9, 0, 0)] * 3), opinion((0, 0, 3), (0, 0, 3 / 0.7 - 3), (0, 0, 1))
+    fused = belief_fusion(text, image)
+    answer = without_mute_modalities(fused, PRESENT.repeat(3), PRESENT.repeat(3))
+    close(answer.sources, [1, 0, 0, 0.5, 0.5, 0, 0, 1, 0])
+    close(answer.probabilities[1], ((fused.probabilities[1] + text.probabilities[1]) / 2).tolist())
+    assert rules(answer) == ["conflict", "conflict", "text-only"]

@@ -1,5 +1,6 @@
 """Files saved in each released format version must open whole in every later release. Never regenerate them."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,10 @@ from core import Layout, Predictor, read_posts
 from core.evaluation.runs import Run
 from core.inference.catalog import model_digest
 from core.reproduction.results import Results
+from core.storage.records import parse_record
+from core.training import loop
 from core.training.checkpoints import Checkpoint
+from core.workspace import shipped
 from core.workspace.notes import Note, Notebook, family_of
 from core.workspace.sources import Source, Sources
 from tests.support import make_posts
@@ -48,3 +52,35 @@ def test_version_2_notes_know_their_data_in_another_place(tmp_path):
     (tmp_path / "a.csv").write_text("text\nnew\nworld\nhello\n")
     notes = Notebook.of(tmp_path, "a.csv", read_posts(tmp_path / "a.csv")).load()
     assert notes == ({"3": Note(comment="a note")}, [])
+
+
+def test_a_checkpoint_of_the_earlier_default_method_resumes_as_belief(tiny, tmp_path, dubio, monkeypatch):
+    """Its posts were not kept, so others stand in for them."""
+    saved, identity = Checkpoint.beside(VERSION_2 / "model"), loop._identity
+    posts = saved.trainer_state().identity["posts"]
+    monkeypatch.setattr(loop, "_identity", lambda *arguments: identity(*arguments) | {"posts": posts})
+    table, out = make_posts(tmp_path, 28), tmp_path / "resumed"
+    shutil.copy(saved.path, tmp_path / "resumed.checkpoint")
+    assert dubio("train", table, "--out", out, "--resume", "--method", "belief", "--encoders", "english").status == 0
+    weights = Predictor.load(out).model.method.text.linear.weight
+    assert weights.equal(saved.tensors("now")["method.text.linear.weight"])
+
+
+def test_version_1_records_name_the_earlier_defaults_as_they_are_now_called():
+    def migrated(kind, **content):
+        return parse_record(kind, json.dumps({"format": f"dubio-{kind}", "format_version": 1, **content}), Path())
+
+    old, new = {"method": "dubio", "encoders": "default"}, {"method": "belief", "encoders": "english"}
+    assert migrated("training", recipe=old) == {"recipe": new}
+    assert migrated("run", title="dubio, 5 folds", **old) == {"title": "belief, 5 folds", **new}
+    assert migrated("run", title="dubio", model="digest") == {"title": "dubio", "model": "digest"}
+    assert migrated("results", method="qmf", encoders="default, fine-tuned")["encoders"] == "english, fine-tuned"
+
+
+def test_the_default_model_of_version_2_keeps_its_encoder_and_its_answers():
+    predictor, saved = Predictor.load(VERSION_2 / "shipped"), Run.load(VERSION_2 / "shipped-examples.parquet").table
+    live = predictor.table(shipped.examples().posts())
+    assert predictor.model.method.views["text"].encoder == "roberta-adapted"
+    assert live["label"].tolist() == saved["label"].tolist()
+    np.testing.assert_allclose(live["risk"], saved["risk"], atol=0.05)  # those were in float32
+    assert live[["picture_text", "opposite_chance"]].isna().all(axis=None)

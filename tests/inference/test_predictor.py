@@ -1,13 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 import torch
 
 from core import DubioError, Picture, Post, Predictor, read_posts
 from core.encoders.hardware import cpu_hardware
-from core.inference.calibration import Calibration
 from core.inference.explanation import explain
 from core.inference.prediction import ModalityOpinion, Prediction
 from core.storage.records import FORMAT_VERSIONS
@@ -77,27 +75,6 @@ def test_a_damaged_model_gets_one_message(model, dubio, damage, cause):
     damage(model)
     result = dubio("predict", "--text", "hi", "--model", model)
     assert result.status == 2 and cause in result.err and result.err.count("\n") == 1
-
-
-def overconfident(rng, count):
-    true = rng.dirichlet([1, 1, 1], count)
-    truth = (rng.random((count, 1)) > true.cumsum(1)).sum(1)
-    stated = true**3 / (true**3).sum(1, keepdims=True)
-    return stated, stated.argmax(1), np.full(count, 0.3), truth
-
-
-def test_calibration_mends_overconfidence_and_covers_ninety_percent():
-    rng = np.random.default_rng(0)
-    calibration = Calibration.fit(*overconfident(rng, 3000))
-    stated, label, u, truth = overconfident(rng, 20_000)
-    assert (1 - stated.max(1)).mean() < (label != truth).mean() - 0.1
-    assert calibration.risk(stated, label, u).mean() == pytest.approx((label != truth).mean(), abs=0.02)
-    assert calibration.label_sets(stated, label)[np.arange(len(truth)), truth].mean() == pytest.approx(0.9, abs=0.015)
-
-
-def test_too_few_posts_cannot_promise_a_smaller_set():
-    stated, label, u, _ = overconfident(np.random.default_rng(0), 8)
-    assert Calibration.fit(stated, label, u, label).label_sets(stated, label).all()
 
 
 def test_bfloat16_only_where_there_are_instructions(monkeypatch):

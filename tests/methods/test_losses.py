@@ -11,8 +11,10 @@ import torch
 from scipy.special import digamma, log_softmax, logsumexp, softmax
 from scipy.stats import dirichlet
 
+from core.evidence.opinions import Opinion
 from core.methods.base.batch import Batch
 from core.methods.base.method import Step
+from core.methods.layers.guarded_head import Reading
 from core.training.recipe import Recipe
 
 pytestmark = pytest.mark.usefixtures("tiny")
@@ -267,4 +269,27 @@ def test_cff_att():
     word_error, region_error = np.square(batch.features["words"][..., :-1].numpy()).mean(), 1
     divergence = (mean**2 + np.exp(log_variance) - log_variance - 1) / 2
     expected = cross_entropies(TEXT_LOGITS).mean() + 0.1 * (word_error + region_error + divergence)
+    assert loss_of(method, batch) == close_to(expected)
+
+
+@pytest.mark.parametrize("name", ["belief", "dubio"])
+def test_belief_and_dubio(name):
+    """Each head's input is a fifth noise by its own estimate, and is in truth undamaged."""
+    method, batch = built(name)
+    method.before_training(batch)
+    noise = torch.full((3,), np.log(0.2 / 0.8))
+    readings = [Reading(Opinion.from_evidence(tensor(evidence)), noise) for evidence in (TEXT, IMAGE)]
+    method.readings = lambda batch: readings
+    trust = 0.8 if name == "belief" else (0.85 - 0.2) / (0.85 - 0.05)
+    beliefs = [trust * evidence / (evidence + 1).sum(1, keepdims=True) for evidence in (TEXT, IMAGE)]
+    (tn, t0, tp), (pn, p0, pp) = (belief.T for belief in beliefs)
+    tu, pu = (1 - belief.sum(1) for belief in beliefs)
+    # MVSA's rule over all pairs that are not opposite. A neutral or an unsure modality leaves the label to the other.
+    negative, positive = (t * (p + p0 + pu) + p * (t0 + tu) for t, p in ((tn, pn), (tp, pp)))
+    fused = np.stack([negative, t0 * (p0 + pu) + tu * p0, positive], 1) + (tu * pu / 3)[:, None]
+    expected = 2 * cross_entropies(np.log(fused)).mean()
+    for evidence, belief, u, labels in zip((TEXT, IMAGE), beliefs, (tu, pu), (TEXT_LABELS, IMAGE_LABELS), strict=True):
+        own = cross_entropies(np.log(belief + u[:, None] / 3), labels) + edl(evidence, labels)
+        expected += own.mean() / 2 - np.log(0.8)
+    method.text.ood_samples = method.image.ood_samples = torch.zeros(0)
     assert loss_of(method, batch) == close_to(expected)

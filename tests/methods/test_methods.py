@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("tiny")
 NAMED_IN_THE_DESIGN = """dubio ulf-huc ulf huc euc avuc tmc etmc qmf pdf ecml bow bert resnet concat-bow concat-bert
 late-fusion multisentinet hsan co-mn cff-att se-mlnn mlfc""".split()  # noqa: SIM905
 ONE_MODALITY = {"bow": "text", "bert": "text", "resnet": "image"}
-WITH_OPINIONS = {"dubio", "soft-huc", "ulf-huc", "ulf", "huc", "euc", "avuc", "tmc", "etmc", "ecml"}
+WITH_OPINIONS = {"dubio", "belief", "soft-huc", "ulf-huc", "ulf", "huc", "euc", "avuc", "tmc", "etmc", "ecml"}
 QUICK = {"epochs": 8, "learning_rate": 0.02, "patience": 0, "width": 16, "weight_decay": 0.1, "dropout": 0.1}
 LOGITS = torch.tensor([[2.0, 0, -1]]), torch.tensor([[0.0, 1, 0]])
 

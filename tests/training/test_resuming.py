@@ -168,6 +168,17 @@ def test_posts_that_the_adapter_learned_count_as_seen_and_train_without_it(table
     assert others.has_seen(posts[:20]).tolist() == [True] * 9 + [False] * 11
 
 
+def test_folds_mark_the_texts_that_the_adapter_learned_as_seen(table, monkeypatch):
+    from core.data.fingerprints import text_print
+    from core.training.folds import cross_validate
+
+    dataset = read_posts(table)
+    learned = np.array([text_print(dataset.frame["text"]["p5"])], dtype=np.uint64)
+    monkeypatch.setattr(registry.get_encoder("tiny-text"), "learned", lambda: learned)
+    run = cross_validate(dataset, Recipe(changes={"epochs": 1}), 2)
+    assert run.table.index[run.table["seen"]].tolist() == ["p5"] and run.scores()["posts"] == 83
+
+
 def test_fine_tuning_never_inherits_a_heads_learning_rate():
     recipe = Recipe(changes={"fine_tune": "true", "epochs": 2})
     assert (recipe.pair, recipe.settings.learning_rate, recipe.settings.weight_decay, recipe.settings.epochs) == (

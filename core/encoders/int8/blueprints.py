@@ -5,14 +5,30 @@ from typing import Any
 import numpy as np
 import torch
 from onnx import ModelProto, TensorProto
+from torch import Tensor
 
-from .graph import Graph, Value
+from .graph import STEPS, Graph, Value
 
 
-def roberta(graph: Graph, network: Any, pooled_states: range) -> ModelProto:
+def _rows(graph: Graph, table: Tensor) -> Value:
+    """The row of each input id, in float32."""
+    return graph.op("Cast", graph.op("Gather", table, graph.INPUT), to=TensorProto.FLOAT)
+
+
+def _int8_rows(graph: Graph, table: Tensor) -> Value:
+    """Each row has its own scale. The table is rounded in pieces, since a copy of it would take 770 MB."""
+    scales = torch.cat([piece.abs().amax(1, keepdim=True) for piece in table.split(8_192)]).clamp(min=1e-12) / STEPS
+    codes = torch.empty(table.shape, dtype=torch.int8)
+    for rows in torch.arange(len(table)).split(8_192):
+        codes[rows] = (table[rows] / scales[rows]).round().char()
+    return graph.op("Mul", _rows(graph, codes), graph.op("Gather", scales, graph.INPUT))
+
+
+def roberta(graph: Graph, network: Any, pooled_states: range, int8_words: bool) -> ModelProto:
     """Reads the ids of texts of one length, with no padding."""
     embeddings, op = network.embeddings, graph.op
-    words = op("Cast", op("Gather", embeddings.word_embeddings.weight.half(), graph.INPUT), to=TensorProto.FLOAT)
+    table = embeddings.word_embeddings.weight
+    words = _int8_rows(graph, table) if int8_words else _rows(graph, table.half())
     places = embeddings.position_embeddings.weight[embeddings.padding_idx + 1 :]
     places = op("Slice", places + embeddings.token_type_embeddings.weight[0], [0], op("Shape", graph.INPUT, start=1))
     states = [graph.norm(op("Add", words, places), embeddings.LayerNorm)]

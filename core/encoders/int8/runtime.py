@@ -4,7 +4,6 @@ import ctypes
 import hashlib
 import io
 import logging
-import os
 import platform
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +16,7 @@ from torch import Tensor, nn
 
 from ...errors import DubioError
 from ...storage.atomic import write_file
+from ..onnx_session import new_session
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -27,14 +27,7 @@ class Int8Network(nn.Module):
 
     def __init__(self, graph: Path | bytes) -> None:
         super().__init__()
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library starts
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()  # for Windows' own tracing, and for a program that started it earlier
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # or it slows the other encoder
-        self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self.session = new_session(graph)
 
     def forward(self, batch: Tensor) -> tuple[Tensor, Tensor]:
         tokens, pooled = self.session.run(None, {self.session.get_inputs()[0].name: batch.numpy()})

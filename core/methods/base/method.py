@@ -38,6 +38,7 @@ class Method(nn.Module, ABC):
         fused_uncertainty: What its `uncertainty` is.
         caveat: How it differs from the published method. This is shown beside its results.
         fusion: How its opinions are fused, for the explanation.
+        estimates_opposite: Whether its answers come with a chance that the post's modalities are opposite.
         inputs: Its views by name. Any number, from any encoders.
         encoders: The pair that it uses unless another is asked for.
     """
@@ -47,6 +48,7 @@ class Method(nn.Module, ABC):
     fused_uncertainty: ClassVar[str]
     caveat: ClassVar[str] = ""
     fusion: ClassVar[Fusion] = "ulf"
+    estimates_opposite: ClassVar[bool] = False
     inputs: ClassVar[Mapping[str, View]] = {"text": View("text"), "image": View("image")}
     encoders: ClassVar[str] = "default"
     defaults: ClassVar[Settings] = Settings()

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from ...data.ood_samples import ood_picture, ood_text
+from ...data.ood_samples import idle_keys, ood_picture, ood_text
 from ...data.posts import Post
 from ...encoders.cache import FeatureCache
 from ...encoders.features import View, encode_posts
+from ...encoders.knowledge import probe
 from ...encoders.registry import get_encoder
 from ...evidence.opinions import Opinion
 from ...words import LABELS
@@ -16,10 +18,11 @@ from ..base.batch import Batch
 from ..base.settings import Settings
 from .heads import LinearHead
 
-PRIOR_SPREAD = {"text": 1.5, "image": 1.0}  # of the prior's logits over the training posts
 RARELY_NOISE = -2.5  # the logit that an encoder without a prior for noise starts from
-OOD_TEXTS, OOD_PICTURES = 360, 24
-COMMON_OOD_TEXTS = ("https://example.org", "@user") * 20  # people type these far more often than gibberish
+OOD_TEXTS, OOD_PICTURES, REHEARSED = 360, 48, 4_096
+IDLE_TEXTS = 60
+# People type these far more often than other gibberish.
+COMMON_OOD_TEXTS = ("https://example.org", "@user", "asdf", "asd", "sdf", "fdsa", "qwer", "asdasd", "aaaaaa") * 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +33,9 @@ class Reading:
     noise: Tensor
 
     @property
-    def opinion(self) -> Opinion:
-        """The estimate of noise learns from damage alone, so no label's gradient reaches it."""
-        return self.plain.discounted((-self.noise.detach()).sigmoid())
+    def soundness(self) -> Tensor:
+        """The share that is not noise. It learns from damage alone, so no label's gradient reaches it."""
+        return (-self.noise.detach()).sigmoid()
 
 
 class GuardedHead(LinearHead):
@@ -40,13 +43,14 @@ class GuardedHead(LinearHead):
 
     Attributes:
         ood_samples: In training, features of items that say nothing.
-        rehearsed: In training, the encoder's rehearsal features, and `rehearsed_labels` their labels.
+        rehearsal_features: In training, those of the encoder, and `rehearsal_targets` their labels' probabilities
+            before training.
     """
 
     prior: Tensor
     ood_samples: Tensor
-    rehearsed: Tensor
-    rehearsed_labels: Tensor
+    rehearsal_features: Tensor
+    rehearsal_targets: Tensor
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__(width, dropout, len(LABELS) + 1)
@@ -55,28 +59,37 @@ class GuardedHead(LinearHead):
 
     @torch.no_grad()
     def prepare(self, train: Batch, name: str, settings: Settings) -> None:
-        view, posts = train.views[name], train.features[name][train.present[name]]
-        encoder = get_encoder(view.encoder)
+        view, has_posts = train.views[name], bool(train.present[name].any())
+        knowledge = get_encoder(view.encoder).knowledge()
         self.standardise.fit(train, name, settings)
-        (labels, noise), bias = encoder.prior()[:, :-1].split(len(LABELS)), encoder.prior()[-1, -1]
-        labels = (labels - labels.mean(0)) * self.standardise.scale
-        spread = float((self.standardise(posts) @ labels.T).std()) if len(posts) else 0
-        self.prior = torch.cat([labels * (spread and PRIOR_SPREAD[name] / spread), noise * self.standardise.scale])
-        self.linear.bias[-1] = bias + noise[0] @ self.standardise.mean if noise.any() else RARELY_NOISE
-        ood_samples = _ood_features(view) if len(posts) and settings.noisy_copies else posts[:0]
-        for key, value in zip(
-            ("ood_samples", "rehearsed", "rehearsed_labels"), (ood_samples, *encoder.rehearsal()), strict=True
-        ):
-            self.register_buffer(key, value, persistent=False)
+        noise = pad(torch.zeros(view.width), (0, 1), value=RARELY_NOISE) if knowledge.noise is None else knowledge.noise
+        probes = torch.cat([knowledge.labels - knowledge.labels.mean(0), noise[None]])
+        self.prior = probes[:, :-1] * self.standardise.scale
+        self.linear.bias.copy_(self.gain * probe(probes, self.standardise.mean))
+        wants_ood = has_posts and settings.noisy_copies
+        ood_samples = _ood_features(view) if wants_ood else torch.zeros(0, view.width)
+        rehearsed = knowledge.rehearsal(REHEARSED)
+        self.register_buffer("ood_samples", ood_samples, persistent=False)
+        self.register_buffer("rehearsal_features", rehearsed, persistent=False)
+        self.register_buffer("rehearsal_targets", self._logits(rehearsed)[:, :-1].softmax(1), persistent=False)
+
+    def _correction(self, standardised: Tensor) -> Tensor:
+        correction: Tensor = self.linear(self.dropout(standardised))
+        return correction
+
+    def _logits(self, features: Tensor) -> Tensor:
+        standardised = self.standardise(features)
+        return self._correction(standardised) + self.gain * (standardised @ self.prior.T)
 
     def read(self, features: Tensor) -> Reading:
-        outputs = self(features) + self.gain * (self.standardise(features) @ self.prior.T)
+        outputs = self._logits(features)
         return Reading(Opinion.from_logits(outputs[:, :-1]), outputs[:, -1])
 
 
 def _ood_features(view: View) -> Tensor:
     if view.modality == "text":
-        posts = [Post(text=text) for text in (*map(ood_text, range(OOD_TEXTS)), *COMMON_OOD_TEXTS)]
+        texts = [*map(ood_text, range(OOD_TEXTS)), *map(idle_keys, range(IDLE_TEXTS)), *COMMON_OOD_TEXTS]
+        posts = [Post(text=text) for text in texts]
     else:
         posts = [Post(image=ood_picture(number)) for number in range(OOD_PICTURES)]
     views = {"ood": view}

@@ -21,7 +21,13 @@ from ..shell import page, plain, section
 from ..url import in_url
 from ..work import show_progress
 
-PAIRS = {"default": "RoBERTa with adapter, SigLIP 2", "plain": "RoBERTa, SigLIP 2", "paper": "BERT, ResNet"}
+PAIRS = {
+    "default": "Multilingual with adapter, SigLIP 2",
+    "multilingual": "Multilingual, SigLIP 2",
+    "english": "RoBERTa with adapter, SigLIP 2",
+    "plain": "RoBERTa, SigLIP 2",
+    "paper": "BERT, ResNet",
+}
 NUMBERS = {
     "epochs": "Epochs",
     "batch_size": "Batch size",
