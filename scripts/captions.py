@@ -61,7 +61,7 @@ def caption_posts(texts: Sequence[str], photos: Sequence[Picture], seed: int) ->
     posts = []
     for number, text in enumerate(texts):
         rng = np.random.default_rng([seed, number])
-        photo = photos[rng.integers(len(photos))]
+        photo = photos[int(rng.integers(len(photos)))]
         posts.append(Post(str(number), image=captioned(text, photo, STYLES[number % len(STYLES)], rng)))
     return posts
 
@@ -76,7 +76,7 @@ def peoples_captions(data: Path, part: str, count: int) -> pd.DataFrame:
     texts = pd.concat(texts[texts["set"] == name] for name in ("rated tweets", "products", "english"))
     texts = texts.groupby("label").head(count // len(LABELS))
     photos = [post.image for post in read_posts(data / "public" / "oasis.csv").posts() if post.image]
-    return texts.assign(post=caption_posts(texts["text"].tolist(), photos, seed=1))
+    return texts.assign(post=np.array(caption_posts(texts["text"].tolist(), photos, seed=1)))
 
 
 def fits(texts: "pd.Series[str]") -> "pd.Series[bool]":

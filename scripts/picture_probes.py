@@ -32,7 +32,7 @@ READ_POSTS, DRAWN, FEWEST_CHARACTERS = 2_000, 300, 8
 def photos(data: Path) -> pd.DataFrame:
     """OASIS's table, with each photo as a `post`."""
     path = data / "public" / "oasis.csv"
-    return pd.read_csv(path).assign(post=read_posts(path).posts())
+    return pd.read_csv(path).assign(post=np.array(read_posts(path).posts()))
 
 
 def scenes() -> pd.DataFrame:
@@ -85,7 +85,7 @@ def word_probes(data: Path, progress: Progress) -> dict[str, Tensor]:
     everyday, posts = photos(data)["post"].tolist(), read_posts(data / "MVSA_Single").posts()[:READ_POSTS]
     copies = [copy[0] for post in posts if (copy := damaged_copy(post, 0.2))]
     real = [*everyday, *posts, *copies, *(Post(image=ood_picture(number)) for number in range(48))]
-    found = read_pictures([post.image for post in real], FeatureCache(), progress)
+    found = read_pictures([post.image for post in real if post.image], FeatureCache(), progress)
     has_words = [not isinstance(each, str) and len(each.text) >= FEWEST_CHARACTERS for each in found]
     wordless = [post for post, words in zip(posts, has_words[len(everyday) :], strict=False) if not words]
     drawn = [*_drawn(everyday, DRAWN, seed=0), *_drawn(wordless, DRAWN // 2, seed=3)]

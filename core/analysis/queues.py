@@ -25,7 +25,8 @@ def conflicting_posts(answers: pd.DataFrame) -> pd.Index:
     text, image = codes_of(answers["text_label"]), codes_of(answers["image_label"])
     is_opposite = (np.minimum(text, image) == NEGATIVE) & (np.maximum(text, image) == POSITIVE)
     both_right = (1 - answers["text_risk"]) * (1 - answers["image_risk"])
-    return pd.Index(both_right[is_opposite].sort_values(ascending=False, kind="stable").index)
+    keys: pd.Index = both_right[is_opposite].sort_values(ascending=False, kind="stable").index
+    return keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,12 +50,12 @@ def idle_keys(number: int) -> str:
     rng = generator("idle keys", number)
     row = str(rng.choice(KEY_ROWS))[:: rng.choice([1, 1, -1])]
     start = rng.integers(4)
-    run, ending = row[start : start + rng.integers(4, 8)], rng.choice(["", "", "", "!!!", "?", "..."])
+    run, ending = row[start : start + rng.integers(4, 8)], str(rng.choice(["", "", "", "!!!", "?", "..."]))
     if number % 3 == 0:
-        return str(rng.choice(["", " "])).join([run] * rng.integers(1, 4)) + ending
+        return str(rng.choice(["", " "])).join([run] * int(rng.integers(1, 4))) + ending
     if number % 3 == 1:
-        return str(rng.choice(list("bcdfgjlpqstvw"))) * rng.integers(4, 9)
-    return " ".join(str(rng.integers(1_000, 10 ** rng.integers(4, 9))) for _ in range(rng.integers(2, 6)))
+        return str(rng.choice(list("bcdfgjlpqstvw"))) * int(rng.integers(4, 9))
+    return " ".join(str(rng.integers(1_000, 10 ** int(rng.integers(4, 9)))) for _ in range(rng.integers(2, 6)))
 
 
 def ood_picture(number: int) -> Picture:

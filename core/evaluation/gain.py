@@ -123,5 +123,5 @@ class Improvement:
                 f"Risks keep their calibration: a new one takes {FEWEST_TO_CALIBRATE} labels on a fair sample of posts."
             )
         for name in self.unchanged:
-            remarks.append(f"No labelled post had a {SPOKEN[name]}, so {SPOKEN[name]}s are read as before.")
+            remarks.append(f"No labelled post had a {SPOKEN[name]}, so the {SPOKEN[name]} head is as it was.")
         return remarks

@@ -16,7 +16,8 @@ PRIOR_STRENGTH = 2.0  # holds a fit near its uncalibrated weights when posts are
 
 def _logit(chance: Floats) -> Floats:
     chance = chance.clip(1e-4, 1 - 1e-4)
-    return np.log(chance / (1 - chance))
+    logit: Floats = np.log(chance / (1 - chance))
+    return logit
 
 
 def _sigmoid(logits: Floats) -> Floats:

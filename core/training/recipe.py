@@ -64,8 +64,8 @@ class Recipe:
 
     def fair_on(self, dataset: Dataset) -> "Recipe":
         """Without the adapter, if it learned from these very texts, as it did from MVSA-Multiple's."""
-        texts = dataset.frame["text"]
-        distinctive = texts[texts.str.split().str.len() >= FEWEST_WORDS].tolist()
+        texts = dataset.frame["text"].tolist()
+        distinctive = [text for text in texts if len(text.split()) >= FEWEST_WORDS]
         if was_learned(distinctive, self.views).sum() > MOST_LEARNED * len(texts):
             return replace(self, encoders=WITHOUT_ADAPTER[self.pair])
         return self

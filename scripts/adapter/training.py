@@ -44,7 +44,8 @@ class LoRALinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, 1).to(self.frozen.weight.dtype)
-        return torch.addmm(self.frozen(rows), rows @ self.down.T, self.up.T).unflatten(0, inputs.shape[:2])
+        outputs: Tensor = torch.addmm(self.frozen(rows), rows @ self.down.T, self.up.T).unflatten(0, inputs.shape[:2])
+        return outputs
 
 
 class AdaptedClassifier(nn.Module):
@@ -53,12 +54,13 @@ class AdaptedClassifier(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = Multilingual()
-        self.network: Any = self.encoder.hardware.prepare(self.encoder.load())
-        self.network.set_attn_implementation("eager")  # on texts this short, its gradient is the quicker one
-        for layer in self.network.encoder.layer[FROZEN_LAYERS:]:
+        network: Any = self.encoder.hardware.prepare(self.encoder.load())
+        network.set_attn_implementation("eager")  # on texts this short, its gradient is the quicker one
+        for layer in network.encoder.layer[FROZEN_LAYERS:]:
             for name, module in list(layer.named_modules()):
                 if isinstance(module, nn.Linear):
                     layer.set_submodule(name, LoRALinear(module))
+        self.network: nn.Module = network
         self.head = nn.Linear(Multilingual.width, len(LABELS) + 2)
         nn.init.zeros_(self.head.weight)
         self.head.bias.data = torch.tensor([0, 0, 0, -3.0, -1.5])
@@ -113,7 +115,7 @@ def _rates(steps: int, peak: float) -> list[float]:
 
 
 def _save_state(path: Path, model: AdaptedClassifier, optimiser: torch.optim.Optimizer) -> None:
-    state = {}
+    state: dict[str, Tensor] = {}
     for name, value in model.learned().items():
         state |= {f"{name}/{key}": each for key, each in (optimiser.state[value] | {"value": value.data}).items()}
     write_file(path, safetensors.torch.save(state))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
@@ -44,9 +45,10 @@ def captions(data: Path) -> pd.DataFrame:
     written = sentences()[1]
     written = written[fits(written["text"])].groupby("label").sample(CAPTIONS // len(LABELS), random_state=0)
     backgrounds = [post.image for post in photos(data)["post"]]
+    drawn_posts = caption_posts(written["text"].tolist(), backgrounds, seed=2)
     kinds = {
         "People's texts": peoples_captions(data, "test", CAPTIONS),
-        "Model-written texts": written.assign(post=caption_posts(written["text"].tolist(), backgrounds, seed=2)),
+        "Model-written texts": written.assign(post=np.array(drawn_posts)),
     }
     predictor, rows = Predictor.load(), []
     for kind, own in kinds.items():

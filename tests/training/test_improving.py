@@ -44,7 +44,7 @@ def result_of(model):
 def test_it_learns_new_words_and_answers_pictures_exactly_as_before(model, tmp_path, dubio):
     table, out = write_csv(tmp_path / "slang.csv", slang_rows(90)), tmp_path / "better"
     done = dubio("train", table, "--from", model, "--out", out)
-    assert done.status == 0 and "Accuracy before" in done.out and "pictures are read as before" in done.out
+    assert done.status == 0 and "Accuracy before" in done.out and "the picture head is as it was" in done.out
     fresh = write_csv(tmp_path / "fresh.csv", slang_rows(60, 500))
     before, after = (dubio("evaluate", fresh, "--model", own, "--json").json["accuracy"] for own in (model, out))
     assert after > before + 0.1

@@ -79,7 +79,8 @@ class GuardedHead(LinearHead):
 
     def _logits(self, features: Tensor) -> Tensor:
         standardised = self.standardise(features)
-        return self._correction(standardised) + self.gain * (standardised @ self.prior.T)
+        from_prior: Tensor = self.gain * (standardised @ self.prior.T)
+        return self._correction(standardised) + from_prior
 
     def read(self, features: Tensor) -> Reading:
         outputs = self._logits(features)
