@@ -90,10 +90,11 @@ class OppositeCalibration:
     """The chance that people would label a post's text and picture as opposites.
 
     logit(chance) = slope * logit(mass) + bias, where the mass is that chance if the two opinions were independent.
+    They are not, so the defaults, for data that labels no post as opposite, are a rounded fit to MVSA-Single.
     """
 
-    slope: float = 1.0
-    bias: float = 0.0
+    slope: float = 1.3
+    bias: float = -1.0
 
     @classmethod
     def fit(cls, labelled: Floats, opposite: Floats, share: float) -> "OppositeCalibration":

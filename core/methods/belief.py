@@ -16,8 +16,8 @@ from .base.method import Method, Settings, Step
 from .layers.guarded_head import GuardedHead, Reading
 from .layers.heads import masked_mean
 
-# Beside 1 for each head's label, and 1 for its noise. The last two make noise and rehearsed features read as such.
-FUSED_WEIGHT, OOD_WEIGHT, SOUND_WEIGHT = 2.0, 1.0, 2.0
+# The losses that make noise and rehearsed features read as such, beside 1 for each head's label and 1 for its noise.
+OOD_WEIGHT, SOUND_WEIGHT = 1.0, 2.0
 UPKEEP_PER_STEP = 96
 SCALAR_PACE = 6  # the few biases, gains and pair weights have far to go, and learn this much faster
 
@@ -38,6 +38,7 @@ class Belief(Method):
     fused_uncertainty = "u of the two heads' evidence added up, raised by their conflict"
     fusion = "belief"
     defaults = Settings(learning_rate=4e-3, weight_decay=15.0, dropout=0.0, noisy_copies=0.2)
+    fused_weight = 2.0
     rehearsal_weights = {"text": 0.4, "image": 0.4}
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
@@ -75,7 +76,7 @@ class Belief(Method):
         opinions = self.opinions(batch, *readings)
         # Posts with opposite labels have no post label, so the fused loss leaves the conflict out.
         fused = agreed_opinion(*opinions, self.log_pair_odds.exp())
-        total = FUSED_WEIGHT * masked_mean(_nll(fused, batch.labels["post"]), batch.modalities.all(1))
+        total = self.fused_weight * masked_mean(_nll(fused, batch.labels["post"]), batch.modalities.all(1))
         for name, head, reading, opinion in zip(MODALITIES, (self.text, self.image), readings, opinions, strict=True):
             labels, damage = batch.labels[name].clamp(min=0), batch.damage[name]
             evidential = (1 - damage) * edl_loss(reading.plain, labels, kl_annealing(step.epoch))

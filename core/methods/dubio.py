@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -16,9 +17,9 @@ from ..words import NEUTRAL, POSITIVE
 from .base.batch import Batch
 from .base.method import Settings, Step
 from .belief import Belief, sample_rows
+from .layers.anchored_head import AnchoredHead, SceneHead
 from .layers.caption_gate import CaptionGate
 from .layers.guarded_head import Reading
-from .layers.scene_head import SceneHead
 
 # An input is trusted fully up to the first share of noise, and not at all from the second.
 CLEAN, RUINED = 0.05, 0.85
@@ -40,14 +41,20 @@ class Dubio(Belief):
     name = "dubio"
     summary = "The default: `belief`, which also reads the words in a picture, and lets no empty modality count"
     estimates_opposite = True
-    inputs = {"text": View("text"), "image": View("image"), "words": View("text", words_in="image")}
-    rehearsal_weights = {"text": 5.0, "image": 0.5}
+    inputs: ClassVar[Mapping[str, View]] = {
+        "text": View("text"),
+        "image": View("image"),
+        "words": View("text", words_in="image"),
+    }
+    fused_weight = 4.0
+    rehearsal_weights = {"text": 3.0, "image": 0.6}
 
     sarcasm: Tensor
     foreign: Tensor
 
     def __init__(self, views: Mapping[str, View], settings: Settings) -> None:
         super().__init__(views, settings)
+        self.text = AnchoredHead(views["text"].width, settings.dropout)
         known = get_encoder(views["image"].encoder).knowledge()
         if known.scenes is not None and known.scene_logits is not None:
             self.image = SceneHead(views["image"].width, settings.dropout, known.scenes, known.scene_logits)

@@ -25,7 +25,7 @@ FOLDS = 5
 
 class NoWords(Dubio):
     name = "dubio-no-words"
-    inputs = dict(Belief.inputs)
+    inputs = Belief.inputs
 
 
 class NoRehearsal(Dubio):

@@ -287,7 +287,7 @@ def test_belief_and_dubio(name):
     # MVSA's rule over all pairs that are not opposite. A neutral or an unsure modality leaves the label to the other.
     negative, positive = (t * (p + p0 + pu) + p * (t0 + tu) for t, p in ((tn, pn), (tp, pp)))
     fused = np.stack([negative, t0 * (p0 + pu) + tu * p0, positive], 1) + (tu * pu / 3)[:, None]
-    expected = 2 * cross_entropies(np.log(fused)).mean()
+    expected = {"belief": 2, "dubio": 4}[name] * cross_entropies(np.log(fused)).mean()
     for evidence, belief, u, labels in zip((TEXT, IMAGE), beliefs, (tu, pu), (TEXT_LABELS, IMAGE_LABELS), strict=True):
         own = cross_entropies(np.log(belief + u[:, None] / 3), labels) + edl(evidence, labels)
         expected += own.mean() / 2 - np.log(0.8)
