@@ -37,6 +37,13 @@ def _trusted(reading: Reading) -> Opinion:
     return replace(opinion, label=torch.where(trust > 0, opinion.label, NEUTRAL))
 
 
+def _as_meant(words: Opinion, sarcastic: Tensor) -> Opinion:
+    """A caption is often a joke, so its chance of being sarcastic turns that share of its praise into blame."""
+    negative, neutral, positive = words.evidence.unbind(1)
+    turned = sarcastic * positive
+    return Opinion.from_evidence(torch.stack([negative + turned, neutral, positive - turned], 1))
+
+
 class Dubio(Belief):
     name = "dubio"
     summary = "The default: `belief`, which also reads the words in a picture, and lets no empty modality count"
@@ -78,7 +85,7 @@ class Dubio(Belief):
         """The text head reads the words, but learns nothing from them: OCR errs, and the label is the picture's."""
         features, sizes = batch.features["words"].split([self.views["text"].width, 2], 1)
         with torch.no_grad():
-            words = _trusted(self.text.read(features))
+            words = _as_meant(_trusted(self.text.read(features)), probe(self.sarcasm, features).sigmoid())
         share = self.gate(self.text.standardise(features), batch.features["image"], sizes, words)
         return mixture(picture, words, share)
 

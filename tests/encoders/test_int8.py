@@ -12,6 +12,7 @@ from onnx import numpy_helper
 from torch import nn
 
 from core import read_posts
+from core.encoders import hardware
 from core.encoders.hardware import Hardware, best_hardware
 from core.encoders.int8 import runtime
 from core.encoders.int8.graph import Graph, measure_channels
@@ -132,9 +133,10 @@ def test_features_are_cached_apart_and_fine_tuned_weights_are_not_converted():
 def test_float32_on_request_has_its_own_saved_runs(monkeypatch, table, tmp_path):
     def chosen(precision):
         monkeypatch.setenv("DUBIO_PRECISION", precision)
-        return best_hardware.__wrapped__(), RunStore(tmp_path).path(read_posts(table), Evaluation("dubio").settings())
+        return hardware.best_hardware(), RunStore(tmp_path).path(read_posts(table), Evaluation("dubio").settings())
 
     monkeypatch.setenv("DUBIO_DEVICE", "cpu")
+    monkeypatch.setattr(hardware, "best_hardware", best_hardware.__wrapped__)  # as in a new process each time
     (fast, fast_run), (exact, exact_run) = chosen(""), chosen("Float32")
     assert fast.int8 and exact == Hardware("cpu") and fast_run != exact_run
     with pytest.raises(DubioError, match="fast or float32"):
