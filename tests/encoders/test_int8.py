@@ -17,6 +17,7 @@ from core.encoders.hardware import Hardware, best_hardware
 from core.encoders.int8 import runtime
 from core.encoders.int8.graph import Graph, measure_channels
 from core.encoders.picture import Siglip
+from core.encoders.precision import detect_backend
 from core.errors import DubioError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import RunStore
@@ -133,6 +134,7 @@ def test_features_are_cached_apart_and_fine_tuned_weights_are_not_converted():
 def test_float32_on_request_has_its_own_saved_runs(monkeypatch, table, tmp_path):
     def chosen(precision):
         monkeypatch.setenv("DUBIO_PRECISION", precision)
+        detect_backend()
         return hardware.best_hardware(), RunStore(tmp_path).path(read_posts(table), Evaluation("dubio").settings())
 
     monkeypatch.setenv("DUBIO_DEVICE", "cpu")
