@@ -83,6 +83,8 @@ class Records(Table):
                 value = _through_objects(record, keys)
             if value is None:
                 value = ""
+            elif isinstance(value, (int, float)):
+                value = cell_text(value)
             elif type(value) is not str:
                 value = "\n".join(filter(None, map(cell_text, values_at(record, path))))
             cells.append(value if value.isascii() else whole(value))
