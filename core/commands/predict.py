@@ -197,7 +197,7 @@ def _in_full(prediction: Prediction, reason: str) -> str:
     ]
     for modality, opinion in (("text", prediction.text), ("image", prediction.image)):
         if opinion:
-            lines.append(f"{SPOKEN[modality].capitalize():<15}{opinion.label}, uncertainty {opinion.uncertainty:.2f}")
+            lines.append(f"{SPOKEN[modality].capitalize():<15}{opinion.reading}, uncertainty {opinion.uncertainty:.2f}")
     if prediction.picture_text:
         lines.append(f"Its words      {printable(prediction.picture_text)}")
     if prediction.opposite_chance:

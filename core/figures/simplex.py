@@ -75,6 +75,7 @@ def _belief_bar(evidence: Floats) -> list[Box | Text]:
     boxes = [
         Box(end - mass, end, *BAR, colour, f"{name}: {mass:.2f}")
         for end, mass, name, colour in zip(masses.cumsum(), masses, names, colours, strict=True)
+        if mass > 0  # or plotly draws a hairline
     ]
     below = BAR[0] - 0.07
     return [

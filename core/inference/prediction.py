@@ -10,6 +10,7 @@ from ..data.dataset import as_typed
 from ..words import LABELS, MODALITIES, RULES
 
 NOT_SURE = 0.4  # from this risk on, an answer starts with "not sure"
+VACUOUS = 0.995  # from this u on, which shows as 1.00, an opinion's label only breaks a tie
 
 PROBABILITIES = [f"p_{label}" for label in LABELS]
 EVIDENCE = {modality: [f"{modality}_evidence_{label}" for label in LABELS] for modality in MODALITIES}
@@ -41,6 +42,11 @@ class ModalityOpinion:
     evidence: dict[str, float]
     uncertainty: float
     risk: float
+
+    @property
+    def reading(self) -> str:
+        """The label, for people to read. An opinion without evidence must not pass for a neutral one."""
+        return "no evidence" if self.uncertainty >= VACUOUS else self.label
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..figures.chart import Chart
 from ..figures.markup import probability_bars
 from ..figures.simplex import simplex_chart
 from ..inference.prediction import NOT_SURE, Prediction
-from ..words import SPOKEN
+from ..words import LABELS, SPOKEN
 from .charts import show_chart
 from .shell import plain
 
@@ -42,7 +42,8 @@ def show_verdict(prediction: Prediction, reason: str | None = None) -> None:
     st.html(probability_bars(prediction.probabilities))
     if reason:
         st.markdown(reason)
-    st.caption(f"90% label set: **{' or '.join(prediction.label_set)}**  \nFused u: {prediction.uncertainty:.2g}")
+    label_set = "any label" if len(prediction.label_set) == len(LABELS) else " or ".join(prediction.label_set)
+    st.caption(f"90% label set: **{label_set}**  \nFused u: {prediction.uncertainty:.2g}")
     if prediction.rule == "conflict" and prediction.opposite_chance is not None:
         st.caption(f"The risk counts a {prediction.opposite_chance:.0%} chance that they are truly opposite.")
     elif prediction.rule == "conflict":
@@ -58,7 +59,7 @@ def show_opinion(prediction: Prediction, modality: str, key: str, height: int = 
         st.markdown(f"**{name.capitalize()}**")
         st.info(f"No {name}, so no opinion." if prediction.rule else "This method forms no opinions.")
         return None
-    st.markdown(f"**{name.capitalize()}:** {opinion.label}", text_alignment="center")
+    st.markdown(f"**{name.capitalize()}:** {opinion.reading}", text_alignment="center")
     chart = simplex_chart(list(opinion.evidence.values()), f"Opinion of the {name}", height)
     show_chart(chart, f"{key} {modality}")
     if modality == "image" and prediction.picture_text:

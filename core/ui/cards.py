@@ -93,11 +93,13 @@ def _answer_lines(run: Run, key: str) -> str:
         line += ":gray-badge[text cut] "
     if prediction.label is None:
         return line
+    if line:
+        line += "  \n"
     line += f"Model: **{coloured(prediction.headline)}**"
     if not pd.isna(row["true_label"]):
         line += " \u2713 right" if prediction.label == row["true_label"] else " \u2717 wrong"
     if prediction.text and prediction.image:
-        line += coloured(f"  \nText {prediction.text.label}, picture {prediction.image.label}")
+        line += coloured(f"  \nText {prediction.text.reading}, picture {prediction.image.reading}")
     line += f"  \nRisk {prediction.risk_in_words}"
     if prediction.rule:
         line += f", rule {prediction.rule}"

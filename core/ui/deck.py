@@ -39,7 +39,7 @@ def _answer_lines(run: Run, key: str) -> list[str]:
     if prediction.label is None:
         return []
     opinions = {SPOKEN["text"]: prediction.text, SPOKEN["image"]: prediction.image}
-    parts = ", ".join(f"{name} {opinion.label}" for name, opinion in opinions.items() if opinion)
+    parts = ", ".join(f"{name} {opinion.reading}" for name, opinion in opinions.items() if opinion)
     answer = f"Model: {prediction.headline.lower()}, risk {prediction.risk_in_words}"
     return [f"{answer} ({parts})" if all(opinions.values()) else answer]
 

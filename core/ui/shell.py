@@ -37,6 +37,7 @@ _STYLE = """<style>
 .st-key-navigation h3 { padding: 0 0.8rem 0 0 }
 .st-key-navigation [data-testid="stMarkdownContainer"] { margin-bottom: 0 }
 [class*="st-key-preview"] img { max-height: 200px; width: auto !important; max-width: 100%; object-fit: contain }
+[class*="st-key-preview"] img { outline: 1px solid #8884 }
 [class*="st-key-card"] img { height: 150px; object-fit: contain }
 [class*="st-key-card"] [data-testid="stCaptionContainer"] { opacity: 0.9 }
 [class*="st-key-cells"] [data-testid="stText"] * { font-size: 0.8rem; line-height: 1.35; opacity: 0.85 }
