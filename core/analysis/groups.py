@@ -20,7 +20,7 @@ OURS = "dubio:"  # in front of one of dubio's names, it tells it from an own col
 EMPTY, NO_NUMBER, NO_DATE, NO_HASHTAG = "(empty)", "(no number)", "(no date)", "(no hashtag)"
 PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 _HOURS_IN = dict(zip(PERIODS, (1, 24, 168, 730, 2_191, 8_766), strict=True))
-MOST_PERIODS = 40  # when the period is left to dubio
+FEWEST_PERIODS, MOST_PERIODS, FEWEST_POSTS = 4, 40, 10  # when the period is left to dubio
 MOST_PLAIN_NUMBERS = 12  # a number with no more values than this, such as a rating, is grouped by value
 RANGES = 5
 
@@ -128,11 +128,19 @@ def _by_hashtag(dataset: Dataset, by: str) -> Grouping:
 
 
 def fitting_period(hours: Hours) -> str:
-    """The shortest period that cuts the span into few enough pieces. Dates without times are not cut into hours."""
+    """The shortest period that cuts the span into few enough pieces. Dates without times are not cut into hours.
+
+    Pieces with a handful of posts show only noise, so they give way to longer ones while a trend remains.
+    """
     known = hours[~np.isnat(hours)].astype(np.int64)
     span = int(np.ptp(known)) if len(known) else 0
     periods = PERIODS if (known % 24).any() else PERIODS[1:]
-    return next((period for period in periods if span < MOST_PERIODS * _HOURS_IN[period]), PERIODS[-1])
+    for period, longer in pairwise(periods):
+        count = span / _HOURS_IN[period]
+        is_thin = len(known) < FEWEST_POSTS * count and span >= FEWEST_PERIODS * _HOURS_IN[longer]
+        if count < MOST_PERIODS and not is_thin:
+            return period
+    return PERIODS[-1]
 
 
 def _periods(hours: Hours, period: str) -> tuple[list[str], NDArray[np.intp], Hours]:

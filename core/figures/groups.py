@@ -12,12 +12,13 @@ from ..words import LABELS
 from .chart import Axis, Box, Chart, Line, Text
 from .colours import GREY, faded
 from .counts import posts_in_words
-from .shares import SHARE_COLOURS, group_table, share_in_words
+from .shares import SHARE_COLOURS, group_table, interval_in_words, share_in_words
 
 PAIRS = ("opposite", "inconsistent")
 PAIRS_START, PAIRS_WIDTH = 1.05, 0.6  # beside a bar of labels that is 1 wide
 MOST_TICKS, MOST_COUNTS = 6, 14
 LONGEST_NAME = 44
+ROOM_FOR_SHARE, ROOM_FOR_INTERVAL = 0.085, 0.23  # of a bar of labels, and of the whole chart on a phone
 
 
 def _in_words(row: Any, is_counted: bool) -> str:
@@ -43,8 +44,8 @@ def _rows(shares: Shares) -> Iterator[tuple[str, int, dict[str, Any]]]:
 
 def _stack(
     group: str, rows: dict[str, Any], names: tuple[str, ...], is_counted: bool, chosen: str | None
-) -> Iterator[tuple[float, float, dict[str, Any]]]:
-    """Where each share begins and ends, and the rest of its box. An audit's estimate outranks the model's share."""
+) -> Iterator[tuple[Any, float, float, dict[str, Any]]]:
+    """Each share's row, where it begins and ends, and the rest of its box. An estimate outranks the model's share."""
     sizes = np.array([rows[name].predicted if pd.isna(rows[name].estimate) else rows[name].estimate for name in names])
     ends = np.cumsum(sizes) / max(1, sizes.sum())
     for name, start, end in zip(names, [0, *ends], ends, strict=False):
@@ -52,6 +53,7 @@ def _stack(
             pick, words = f"{group}: {name}", _in_words(rows[name], is_counted)
             hover = f"{group[:LONGEST_NAME]}\n{name} {words} of {posts_in_words(rows[name].posts)}"
             yield (
+                rows[name],
                 start,
                 end,
                 {"colour": faded(SHARE_COLOURS[name], 0.6), "hover": hover, "pick": pick, "chosen": pick == chosen},
@@ -64,30 +66,37 @@ def _legend(names: tuple[str, ...]) -> list[Line]:
     ]
 
 
-def _is_unchecked(rows: dict[str, Any], name: str) -> bool:
-    return bool(rows[name].posts and pd.isna(rows[name].estimate))
+def _basis(row: Any, is_counted: bool) -> str:
+    """What a bar rests on, for the end of its heading."""
+    if is_counted or not row.posts:
+        return ""
+    return ", unchecked" if pd.isna(row.estimate) else f", {row.audited:,} audited"
 
 
 def group_chart(title: str, shares: Shares, has_pairs: bool, is_counted: bool, chosen: str | None = None) -> Chart:
     """For each group, a bar of its labels and, beside it, one of its opposite and inconsistent posts."""
     layers: list[Box | Line | Text] = [*_legend((*LABELS, *PAIRS) if has_pairs else LABELS)]
     panels = [(LABELS, 0.0, 1.0), *([(PAIRS, PAIRS_START, PAIRS_WIDTH)] if has_pairs else [])]
+    right = panels[-1][1] + panels[-1][2]
     for position, (group, posts, rows) in enumerate(_rows(shares)):
         name = group if len(group) <= LONGEST_NAME else group[:LONGEST_NAME] + "\u2026"
         for names, left, width in panels:
             bottom, top = -position - 0.42, -position + 0.1
             heading = f"{name} \u00b7 {posts_in_words(posts)}" if left == 0 else f"of {rows[names[0]].posts:,}"
-            heading += ", unchecked" if _is_unchecked(rows, names[0]) else ""
+            heading += _basis(rows[names[0]], is_counted)
             layers.append(Box(left, left + width, bottom, top, faded(GREY, 0.1)))
             if left == 0:
                 layers.append(Text(0, 0.3 - position, heading, 13, "right"))
             else:
                 layers.append(Text(left + width, 0.3 - position, heading, 11, "left"))
-            for start, end, box in _stack(group, rows, names, is_counted, chosen):
+            for row, start, end, box in _stack(group, rows, names, is_counted, chosen):
                 layers.append(Box(left + start * width, left + end * width, bottom, top, **box))
-                if (end - start) * width > 0.085:
-                    layers.append(Text(left + (start + end) / 2 * width, -position - 0.17, f"{end - start:.0%}", 12))
-    right, height = panels[-1][1] + panels[-1][2], 50 + 47 * len(shares.counts)
+                words = f"{end - start:.0%}"
+                if not is_counted and pd.notna(row.estimate) and (end - start) * width > ROOM_FOR_INTERVAL * right:
+                    words += f" ({interval_in_words(row.low, row.high)})"
+                if (end - start) * width > ROOM_FOR_SHARE:
+                    layers.append(Text(left + (start + end) / 2 * width, -position - 0.17, words, 12))
+    height = 50 + 47 * len(shares.counts)
     y = Axis(0.5 - len(shares.counts), 0.5)
     return Chart(title, Axis(-0.005, right + 0.005), y, layers, height, aspect=640 / height)
 
@@ -102,14 +111,14 @@ def timeline_chart(
     tops, is_roomy = [], x[-1] < MOST_COUNTS
     for at, (group, _, rows) in zip(x, _rows(shares), strict=True):
         stack = list(_stack(group, rows, names, is_counted, chosen))
-        layers += [Box(at - 0.43, at + 0.43, start, end, **box) for start, end, box in stack]
-        tops.append((stack[-1][1] if stack else 0, rows[names[0]].posts))
+        layers += [Box(at - 0.43, at + 0.43, start, end, **box) for _, start, end, box in stack]
+        tops.append((stack[-1][2] if stack else 0, rows[names[0]].posts))
     highest = min(1, math.ceil(4 * max(top for top, _ in tops) - 1e-9) / 4 or 0.25)
     if is_roomy:
         layers += [Text(at, top + 0.06 * highest, f"{posts:,}", 11) for at, (top, posts) in zip(x, tops, strict=True)]
     ticks: dict[float, str] = {}
     for at, period in zip(x, shares.counts.index, strict=True):
-        if at - max(ticks, default=-math.inf) > x[-1] / (MOST_TICKS - 1):
+        if np.rint(at - max(ticks, default=-math.inf)) > x[-1] / (MOST_TICKS - 1):  # months differ in length
             ticks[float(at)] = str(period).removeprefix("week of ")
     y = Axis.shares("", 0, 1.12 * highest, 25 if highest > 0.25 else 5)
     return Chart(

@@ -15,6 +15,7 @@ from .colours import CONSISTENCY_COLOURS, GREY, LABEL_COLOURS, faded
 SHARE_COLOURS = LABEL_COLOURS | CONSISTENCY_COLOURS
 UNCHECKED, NOT_APPLICABLE = "unchecked", "\u2013"
 MOST_TICKS = 5
+FEWEST_FOR_ACCURACY = 10  # with fewer posts, "100%" would be read and its interval overlooked
 
 
 def share_names(overall: Shares) -> list[str]:
@@ -68,6 +69,11 @@ def accuracy_in_words(accuracy: Accuracy | None) -> str:
         return (
             "The model's accuracy on these posts is unchecked. That takes audited posts that it has not learned from."
         )
+    if accuracy.posts < FEWEST_FOR_ACCURACY:
+        return (
+            f"The model's accuracy on these posts is unchecked. That takes {FEWEST_FOR_ACCURACY} audited posts that "
+            f"have a post label and that it has not learned from, and the audit has {accuracy.posts}."
+        )
     return (
         f"The model's accuracy is {accuracy.share:.0%} (95% interval {interval_in_words(accuracy.low, accuracy.high)})."
         f" It was right on {accuracy.right:,} of {accuracy.posts:,} audited posts that have a post label and that it "
@@ -86,7 +92,7 @@ def advice_in_words(overall: Shares) -> str:
 
 
 def interval_chart(overall: Shares, title: str = "Shares of posts") -> Chart:
-    """For each share, a bar for its interval, a dot for the estimate and a diamond for the model's own figure."""
+    """For each share, a bar for its interval, a stroke for the estimate and a diamond for the model's own figure."""
     names = share_names(overall)
     rows, y = overall.table.loc[ALL].loc[names], -np.arange(len(names))
     checked = rows["estimate"].notna().to_numpy()
@@ -99,6 +105,8 @@ def interval_chart(overall: Shares, title: str = "Shares of posts") -> Chart:
             layers.append(Line([row.estimate] * 2, [position - 0.3, position + 0.3], colour, width=3))
         else:
             layers.append(Line([0, row.predicted], [position] * 2, colour, dash="dot"))
+    if checked.any():
+        layers.append(Line([math.nan], [math.nan], faded(GREY, 0.4), "square", None, "95% interval", size=11))
     model_name = "Model alone" if checked.any() else "Model alone, unchecked"
     layers.append(Line(rows["predicted"].to_numpy(), y, GREY, "diamond", None, model_name, size=10))
     ticks = {float(position): name.capitalize() for position, name in zip(y, names, strict=True)}

@@ -38,7 +38,15 @@ def test_dates_fall_into_calendar_periods(table_of, period, expected):
     assert list(members(group_posts(dataset, "date", period)).items()) == [*expected.items(), ("(no date)", [3])]
 
 
-def test_a_post_is_in_the_group_of_each_of_its_hashtags(table_of):
+@pytest.mark.parametrize(("posts", "periods"), [(182, 6), (364, 26)])
+def test_thin_periods_give_way_to_longer_ones(table_of, posts, periods):
+    days = np.datetime64("2024-01-01") + np.arange(posts) % 182  # 26 weeks, with 7 or 14 posts in each
+    assert len(group_posts(table_of(date=days.astype(str)), "date").names) == periods
+
+
+@pytest.mark.parametrize("block", [1, 3, 100])
+def test_a_post_is_in_the_group_of_each_of_its_hashtags(table_of, block, monkeypatch):
+    monkeypatch.setattr("core.analysis.hashtags.BLOCK", block)
     texts = ["so #Happy, #happy (#sun#sea)", "we are #1 at http://a.org/#top in C# now", "#sun! #नमस्ते", "a#b is all"]
     dataset = table_of(text=texts)
     grouping = group_posts(dataset, "hashtag")

@@ -6,14 +6,14 @@ import pytest
 from core import draw_audit, read_posts
 from core.data.exports import file_bytes
 from tests.support import make_posts
-from tests.ui.test_pages import add, checked, fresh_app, own_model, prose, visit  # noqa: F401
+from tests.ui.test_pages import add, assert_shows, checked, fresh_app, own_model, prose, visit  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("own_model")
 
 
 def test_an_audit_from_a_spreadsheet_gives_the_reports_intervals(tmp_path, home, dubio, model):
     truth = pd.read_csv(path := make_posts(tmp_path / "own", 42, seed=2), index_col="id")
-    truth[["text", "image"]].assign(likes=range(42)).to_csv(path)
+    truth[["text", "image"]].assign(likes=range(42), day=pd.date_range("2024-01-01", periods=42)).to_csv(path)
     add(home, path)
     app = visit("Polarity", polarity="Shares", weight="likes")
     assert set(app.dataframe[0].value["Estimate"]) == {"unchecked"}
@@ -34,3 +34,4 @@ def test_an_audit_from_a_spreadsheet_gives_the_reports_intervals(tmp_path, home,
     assert found == dubio(*command).json
     estimates = [f"{share['estimate']:.1%}" for share in found["all"]["shares"].values()]
     assert app.dataframe[0].value["Estimate"].tolist() == estimates
+    assert_shows(visit("Polarity", polarity="Timeline", period="day"), ["22 of 42 have no audited post"])

@@ -304,6 +304,16 @@ def _timeline_charts(found: Breakdown, dated: Shares, starts: "pd.Series") -> di
     }
 
 
+def _about_columns(found: Breakdown, dated: Shares) -> str:
+    sizes, unchecked = dated.counts["posts"], int((dated.counts["audited"] == 0).sum())
+    lines = [f"A column rests on {sizes.min():,} to {sizes.max():,} posts; point at it for its figures."]
+    if unchecked and found.overall.counts["audited"].any():
+        lines.append(f"{unchecked:,} of {len(sizes):,} have no audited post, and show the model's shares, unchecked.")
+    if undated := found.groups.counts["posts"].get(NO_DATE, 0):
+        lines.append(f"{undated:,} post(s) without a date are in the table only.")
+    return " ".join(lines)
+
+
 def show_timeline(data: Data) -> None:
     if not (columns := data.dataset.own.of_kind("date")):
         own = ", ".join(plain(name[:30]) for name in list(data.dataset.own)[:8])
@@ -315,9 +325,9 @@ def show_timeline(data: Data) -> None:
     if (found := _breakdown(data, controls.selectbox("Dates", columns, width=210, **named), controls)) is None:
         return
     dated = some_groups(found.groups, np.flatnonzero(found.groups.counts.index != NO_DATE))
-    if not 0 < len(sizes := dated.counts["posts"]) <= MOST_COLUMNS:
-        too_many = f"{len(sizes):,} periods are too many to draw. Choose a longer period, or filter the dates."
-        st.info(too_many if len(sizes) else "None of these posts has a date.")
+    if not 0 < (count := len(dated.counts)) <= MOST_COLUMNS:
+        too_many = f"{count:,} periods are too many to draw. Choose a longer period, or filter the dates."
+        st.info(too_many if count else "None of these posts has a date.")
         return
     _show_differences(found, "period")
     starts = pd.Series(found.grouping.starts, found.grouping.names)
@@ -327,9 +337,7 @@ def show_timeline(data: Data) -> None:
         for name, chart in charts.items():
             st.markdown(f"**{chart.title}**")
             show_chart(chart, f"timeline {name}", _pick)
-        undated = found.groups.counts["posts"].get(NO_DATE, 0)
-        without = f" {undated:,} post(s) without a date are in the table only." if undated else ""
-        st.caption(f"A column rests on {sizes.min():,} to {sizes.max():,} posts; point at it for its figures.{without}")
+        st.caption(_about_columns(found, dated))
         name = url.one_of("that", list(SHARES), LABELS[0]) or LABELS[0]
         if not found.is_counted and dated.table["estimate"].xs(name, level="share").notna().any():
             st.markdown(f"**{name.capitalize()}, with its intervals**")
