@@ -1,37 +1,18 @@
 """A file that is damaged or has moved costs only the part of a page that needs it."""
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 from core import Layout, read_posts
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.runs import RunStore
-from core.ui.shell import PAGES
-from core.workspace.launch import Launch
 from core.workspace.notes import Notebook
 from core.workspace.sources import Source, Sources
-from tests.support import ROOT
+from tests.ui.test_pages import add, fresh_app, own_model, visit  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
-def remembered_table(table, home, monkeypatch):
-    monkeypatch.setattr("core.ui.work.PATIENCE", 120)
-    st.cache_resource.clear()
-    Sources(home).add(Source.at(table, Layout()))
-
-
-@pytest.fixture
-def own_model(model, monkeypatch):
-    monkeypatch.setenv("DUBIO_LAUNCH", Launch(str(model)).environment()["DUBIO_LAUNCH"])
-    monkeypatch.setattr("core.ui.session.SHIPPED", ())
-
-
-def visit(page, **link):
-    app = AppTest.from_file(str(ROOT / PAGES[page]), default_timeout=180)
-    app.query_params.update(link)
-    assert not app.run().exception, app.exception[0].stack_trace
-    return app
+def remembered_table(table, home):
+    add(home, table)
 
 
 @pytest.mark.parametrize("link", [{}, {"data": "posts.csv"}], ids=["chosen last", "linked"])
@@ -49,7 +30,8 @@ def test_pages_work_without_the_users_data_and_say_why(table, home, fault, link)
 
 
 @pytest.mark.parametrize("fault", ["damaged", "made while a picture was away"])
-def test_a_run_that_no_longer_stands_is_made_again(own_model, model, table, home, fault):
+@pytest.mark.usefixtures("own_model")
+def test_a_run_that_no_longer_stands_is_made_again(model, table, home, fault):
     dataset, store = read_posts(table), RunStore(home / "runs")
     assert dataset.digest
     (table.parent / "0.png").rename(table.parent / "away")
@@ -60,7 +42,8 @@ def test_a_run_that_no_longer_stands_is_made_again(own_model, model, table, home
     assert any("84 of 84 posts answered" in each.value for each in visit("Batch").markdown)
 
 
-def test_a_post_opens_although_its_notes_are_damaged(own_model, table, home):
+@pytest.mark.usefixtures("own_model")
+def test_a_post_opens_although_its_notes_are_damaged(table, home):
     (notebook := Notebook.of(home, "posts.csv", read_posts(table))).put("p0", "comment", "mine")
     notebook.path.write_text("{")
     app = visit("Cases", cases="One post")
