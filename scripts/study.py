@@ -30,7 +30,8 @@ def _accuracies(results: Results) -> pd.DataFrame:
         if "fine-tuned" not in pair:
             own = {name: paper_tables.spelled(results.scores(data, pair, name)["accuracy"]) for name in methods}
             columns[f"{data.capitalize()}, `{pair}`"] = own
-    table = pd.DataFrame(columns).loc[paper_tables.methods_of(results, "small", "paper")]
+    on_small = [name for pair in ("paper", "default") for name in paper_tables.methods_of(results, "small", pair)]
+    table = pd.DataFrame(columns).loc[list(dict.fromkeys(on_small))]
     marked = {each["method"] for each in results.entries if each["caveat"] and "fine-tuned" not in each["encoders"]}
     return table.rename(lambda name: f"`{name}` \u2020" if name in marked else f"`{name}`").reset_index(names="Method")
 

@@ -92,12 +92,12 @@ class Results:
 
     @cached_property
     def _shared_keys(self) -> dict[Any, pd.Index]:
-        """By set, the posts that every model answered, so that all comparisons are paired."""
+        """By set and encoders, the posts that every model answered, so that all comparisons are paired."""
         shared = {}
-        for name, rows in self.answers.groupby("set", observed=True):
+        for setup, rows in self.answers.groupby(["set", "encoders"], observed=True):
             passes = rows.groupby([*GROUP, "seed", "noise", "epsilon"], observed=True).ngroups
             counts = rows["key"].value_counts()
-            shared[name] = counts.index[counts == passes]
+            shared[setup] = counts.index[counts == passes]
         return shared
 
     @cached_property
@@ -125,7 +125,7 @@ class Results:
         """The answers in order of seed and post, or none if that was not run. At epsilon 0, every noise is clean."""
         positions = self._rows.get((data, encoders, method, noise if epsilon else "", epsilon), [])
         rows: pd.DataFrame = self.answers.iloc[positions]
-        return rows[rows["key"].isin(self._shared_keys.get(data, []))].sort_values(["seed", "key"])
+        return rows[rows["key"].isin(self._shared_keys.get((data, encoders), []))].sort_values(["seed", "key"])
 
     def first_seed(self, data: str, encoders: str, method: str) -> pd.DataFrame:
         """The answers of a method's first seed to the clean posts, by key."""
