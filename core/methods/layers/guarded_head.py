@@ -65,7 +65,7 @@ class GuardedHead(LinearHead):
         noise = pad(torch.zeros(view.width), (0, 1), value=RARELY_NOISE) if knowledge.noise is None else knowledge.noise
         probes = torch.cat([knowledge.labels - knowledge.labels.mean(0), noise[None]])
         self.prior = probes[:, :-1] * self.standardise.scale
-        self.linear.bias.copy_(self.gain * probe(probes, self.standardise.mean))
+        self.linear.bias.copy_(probe(probes, self.standardise.mean))
         wants_ood = has_posts and settings.noisy_copies
         ood_samples = _ood_features(view) if wants_ood else torch.zeros(0, view.width)
         rehearsed = knowledge.rehearsal(REHEARSED)
@@ -73,14 +73,9 @@ class GuardedHead(LinearHead):
         self.register_buffer("rehearsal_features", rehearsed, persistent=False)
         self.register_buffer("rehearsal_targets", self._logits(rehearsed)[:, :-1].softmax(1), persistent=False)
 
-    def _correction(self, standardised: Tensor) -> Tensor:
-        correction: Tensor = self.linear(self.dropout(standardised))
-        return correction
-
     def _logits(self, features: Tensor) -> Tensor:
-        standardised = self.standardise(features)
-        from_prior: Tensor = self.gain * (standardised @ self.prior.T)
-        return self._correction(standardised) + from_prior
+        logits: Tensor = self(features) + self.gain * (self.standardise(features) @ self.prior.T)
+        return logits
 
     def read(self, features: Tensor) -> Reading:
         outputs = self._logits(features)
