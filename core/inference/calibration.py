@@ -21,7 +21,8 @@ def _logit(chance: Floats) -> Floats:
 
 
 def _sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-logits))
+    chance: Floats = 1 / (1 + np.exp(-logits))
+    return chance
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,8 @@ def test_visitors_see_nothing_of_each_other_and_leave_nothing_on_the_disk(visit,
     expect(first.get_by_text("my secret")).to_be_visible()
     expect(first.get_by_text("path on this computer")).to_have_count(0)
     second = visit("Cases?cases=Notes&data=secret.csv")
+    expect(second.get_by_text("which is not here")).to_be_visible()
+    second = visit("Cases?cases=Notes")
     expect(second.get_by_text("No notes yet")).to_be_visible()
     press(second, "Batch", "link")
     expect(second.get_by_text("posts answered")).to_be_visible()
