@@ -48,6 +48,8 @@ def test_from_a_table_to_a_report_and_a_better_model(visit, posts, dubio, server
     page.keyboard.press("Enter")
     dialog.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_text("predicted by a model")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("combobox", name="Data")).to_have_value(re.compile("posts"))
 
     view(page, "Groups")
     expect(page.get_by_role("combobox", name="Group by")).to_have_value("brand")
