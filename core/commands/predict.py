@@ -21,6 +21,7 @@ from ..encoders.precision import detect_backend
 from ..errors import DubioError
 from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
 from ..inference.cluster import answer_on_ray, backend_on_ray, connected, require_ray
+from ..inference.explanation import Story
 from ..inference.pieces import PIECE, Answered, Asked, Pieces, Unfinished
 from ..inference.prediction import Prediction, predictions_in, with_content
 from ..progress import PREDICTING, Progress, part_of
@@ -74,7 +75,7 @@ def _one(options: Namespace) -> int:
     prediction = next(predictions_in(table))
     if prediction.error:
         raise DubioError(prediction.error)
-    print(json.dumps(prediction.to_dict()) if options.json else _in_full(prediction, predictor.explain(prediction)))
+    print(json.dumps(prediction.to_dict()) if options.json else _in_full(prediction, predictor.story(prediction)))
     if options.out:
         content = pd.DataFrame({"text": [post.text], "typed_text": [""], "image": [str(options.image or "")]})
         _save([(table, content, OwnColumns())], options.out)
@@ -187,11 +188,11 @@ def _one_line(prediction: Prediction) -> str:
     return f"{printable(prediction.id)}\t{prediction.label}\trisk {prediction.risk_in_words}\t{prediction.rule or ''}"
 
 
-def _in_full(prediction: Prediction, reason: str) -> str:
+def _in_full(prediction: Prediction, story: Story) -> str:
     assert prediction.probabilities and prediction.label_set
     lines = [
-        f"{prediction.headline} ({prediction.risk_in_words} risk of being wrong)",
-        reason,
+        f"{story.headline} ({story.risk})",
+        story.sentence,
         "Probabilities  " + ", ".join(f"{label} {p:.0%}" for label, p in prediction.probabilities.items()),
         "90% label set  " + ", ".join(prediction.label_set),
     ]

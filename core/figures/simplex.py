@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..inference.prediction import ModalityOpinion
 from ..words import LABELS
 from .chart import Area, Axis, Box, Chart, Line, Text
 from .colours import GREY, LABEL_COLOURS, faded
@@ -89,8 +90,8 @@ def simplex_chart(evidence: Sequence[float], title: str, height: int = 330) -> C
     """The shading is paler the flatter the density is. A ring marks the mean."""
     amounts = np.array(evidence, dtype=float)
     outlines, mean = contours(amounts), (amounts + 1) / (amounts + 1).sum() @ CORNERS
-    undecided = amounts.max() - amounts.min() < 0.05 * (amounts.max() + 1)
-    hue = GREY if undecided else LABEL_COLOURS[LABELS[int(amounts.argmax())]]
+    lean = ModalityOpinion.of(amounts.tolist()).lean
+    hue = LABEL_COLOURS[lean] if lean else GREY
     darkest = 0.95 - 0.77 / _peak(amounts) ** 0.8
     colour = faded(hue, 1 - (1 - darkest) ** (1 / len(LEVELS)))
     layers: list[Line | Area | Box | Text] = [Area.within(outline, colour) for outline in outlines]

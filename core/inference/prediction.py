@@ -1,16 +1,18 @@
 """One post's prediction, and the table that holds many. Needs no torch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
 from ..data.dataset import as_typed
-from ..words import LABELS, MODALITIES, RULES
+from ..words import LABELS, MODALITIES, MUTE, RULES
 
 NOT_SURE = 0.4  # from this risk on, an answer starts with "not sure"
 VACUOUS = 0.995  # from this u on, which shows as 1.00, an opinion's label only breaks a tie
+NO_LEAN = 2 / 3  # above this risk a label is worse than one drawn by lot, and a headline names none
+TIE = 0.02  # an opinion is undecided if its second label's alpha is within this share of its first's
 
 PROBABILITIES = [f"p_{label}" for label in LABELS]
 EVIDENCE = {modality: [f"{modality}_evidence_{label}" for label in LABELS] for modality in MODALITIES}
@@ -43,10 +45,33 @@ class ModalityOpinion:
     uncertainty: float
     risk: float
 
+    @classmethod
+    def of(cls, evidence: Sequence[float]) -> "ModalityOpinion":
+        """From the evidence for each label, with an uncalibrated risk. Without any, the label is neutral."""
+        amounts, strength = dict(zip(LABELS, evidence, strict=True)), sum(evidence) + len(LABELS)
+        label = max(amounts, key=amounts.__getitem__) if any(evidence) else "neutral"
+        return cls(label, amounts, len(LABELS) / strength, 1 - (amounts[label] + 1) / strength)
+
+    @property
+    def is_vacuous(self) -> bool:
+        return self.uncertainty >= VACUOUS
+
+    @property
+    def is_mute(self) -> bool:
+        return self.uncertainty >= MUTE
+
     @property
     def reading(self) -> str:
         """The label, for people to read. An opinion without evidence must not pass for a neutral one."""
-        return "no evidence" if self.uncertainty >= VACUOUS else self.label
+        if self.is_mute:
+            return "no evidence" if self.is_vacuous else "almost no evidence"
+        alphas = sorted((amount + 1 for amount in self.evidence.values()), reverse=True)
+        return "undecided" if len(alphas) > 1 and alphas[1] >= (1 - TIE) * alphas[0] else self.label
+
+    @property
+    def lean(self) -> str | None:
+        """The label, if the evidence really favours it."""
+        return self.label if self.reading == self.label else None
 
 
 @dataclass(frozen=True)
@@ -108,11 +133,37 @@ class Prediction:
         return "undefined" if self.risk is None else "under 1%" if self.risk < 0.01 else f"{self.risk:.0%}"
 
     @property
+    def opinions(self) -> list[ModalityOpinion]:
+        return [opinion for opinion in (self.text, self.image) if opinion]
+
+    @property
+    def is_conflict(self) -> bool:
+        """Whether one opinion leans positive and the other negative."""
+        return {opinion.lean for opinion in self.opinions} == {"negative", "positive"}
+
+    @property
+    def _is_without_evidence(self) -> bool:
+        return bool(self.opinions) and all(opinion.is_vacuous for opinion in self.opinions)
+
+    @property
+    def lean(self) -> str | None:
+        """The label, unless it is in doubt and either rests on no evidence or is worse than one drawn by lot."""
+        if self.risk is None or self.risk > NO_LEAN or (self.risk >= NOT_SURE and self._is_without_evidence):
+            return None
+        return self.label
+
+    @property
     def headline(self) -> str:
         """The answer in a few words, with any doubt first."""
         if self.label is None or self.risk is None:
             return "No answer"
-        return f"Not sure, leaning {self.label}" if self.risk >= NOT_SURE else self.label.capitalize()
+        if self.risk < NOT_SURE:
+            return self.label.capitalize()
+        if self.lean:
+            return f"Not sure, leaning {self.lean}"
+        if self._is_without_evidence:
+            return "Not sure: no evidence"
+        return "Not sure: mixed signals" if self.is_conflict else "Not sure"
 
 
 def predictions_in(table: pd.DataFrame) -> Iterator[Prediction]:

@@ -17,7 +17,7 @@ from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, PREDICTING, READING_PI
 from ..words import MODALITIES, SPOKEN
 from .answering import CHUNK, answer_table
 from .catalog import DEFAULT, ModelName
-from .explanation import explain
+from .explanation import Story, story_of
 from .prediction import COLUMNS, Prediction, predictions_in
 from .saved import Model
 
@@ -78,8 +78,12 @@ class Predictor:
         return pd.concat(tables, ignore_index=True)
 
     def explain(self, prediction: Prediction) -> str:
-        """One sentence on the rule that fired and why."""
-        return explain(prediction, self.model.method.fusion)
+        """A sentence or two on why the answer is what it is."""
+        return self.story(prediction).sentence
+
+    def story(self, prediction: Prediction) -> Story:
+        """The headline, the risk, the rule and that sentence, in the words of the app."""
+        return story_of(prediction, self.model.method.fusion)
 
     def has_seen(self, post: Post) -> bool:
         """Whether the model was trained or calibrated on a post with this text and this picture."""

@@ -100,7 +100,7 @@ def _answer_lines(run: Run, key: str) -> str:
         line += " \u2713 right" if prediction.label == row["true_label"] else " \u2717 wrong"
     if prediction.text and prediction.image:
         line += coloured(f"  \nText {prediction.text.reading}, picture {prediction.image.reading}")
-    line += f"  \nRisk {prediction.risk_in_words}"
+    line += f"  \nRisk {prediction.risk_in_words}" + ("" if prediction.lean else f" for {prediction.label}")
     if prediction.rule:
         line += f", rule {prediction.rule}"
     return line

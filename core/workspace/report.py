@@ -33,6 +33,7 @@ p { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0 }
 {% if case.problem %}<p><b>Problem:</b> {{ case.problem }}</p>{% endif %}
 {% if case.prediction.label %}<p><b>Answer:</b> {{ case.prediction.headline }}
 {{- ", risk " + case.prediction.risk_in_words }}
+{{- " for " + case.prediction.label if not case.prediction.lean }}
 {{- ", rule " + case.prediction.rule if case.prediction.rule }}</p>{% endif %}
 {% if case.labels %}<p><b>Labels:</b> {{ case.labels }}</p>{% endif %}
 {% for role, label in case.note.corrections.items() %}

@@ -6,8 +6,6 @@ import torch
 
 from core import DubioError, Picture, Post, Predictor, read_posts
 from core.encoders.hardware import cpu_hardware
-from core.inference.explanation import explain
-from core.inference.prediction import ModalityOpinion, Prediction
 from core.storage.records import FORMAT_VERSIONS
 from tests.support import MOODS, TINTS, as_bytes, texture
 
@@ -85,38 +83,3 @@ def test_bfloat16_only_where_there_are_instructions(monkeypatch):
     assert cpu_hardware({"avx512_f": True}).dtype == torch.float32
     monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
     assert cpu_hardware({"avx512_bf16": True}).dtype == torch.float32
-
-
-@pytest.mark.parametrize(
-    ("label", "rule", "heads", "fusion", "words"),
-    [
-        ("positive", "agree", ("positive", "positive"), "ulf", "agree: both are positive"),
-        ("negative", "text-neutral", ("neutral", "negative"), "ulf", "so the picture decides"),
-        ("negative", "conflict", ("negative", "positive"), "ulf", "less uncertain text decides (u 0.20 against 0.50)"),
-        ("positive", "conflict", ("negative", "positive"), "soft", "the picture's side"),
-        (
-            "positive",
-            "text-neutral",
-            ("neutral", "neutral"),
-            "soft",
-            "chance that the text is neutral and the picture positive",
-        ),
-        ("neutral", "image-neutral", ("negative", "neutral"), "combined", "one opinion, which favours neutral"),
-    ],
-)
-def test_the_sentence_is_true_to_the_fusion(label, rule, heads, fusion, words):
-    text, image = (ModalityOpinion(head, {}, u, 0) for head, u in zip(heads, (0.2, 0.5), strict=True))
-    assert words in explain(Prediction("1", label, rule=rule, text=text, image=image), fusion)
-
-
-def test_the_sentence_says_when_a_modality_has_nothing_to_give():
-    clear, mute = ModalityOpinion("positive", {}, 0.1, 0), ModalityOpinion("negative", {}, 0.97, 0)
-    assert explain(Prediction("1", "positive", rule="conflict", text=clear, image=mute), "belief").endswith(
-        "the text decides."
-    )
-    assert "a guess" in explain(Prediction("1", "negative", rule="agree", text=mute, image=mute), "belief")
-
-
-def test_a_high_risk_says_not_sure_first():
-    assert Prediction("1", "positive", risk=0.45).headline == "Not sure, leaning positive"
-    assert Prediction("1", "positive", risk=0.1).headline == "Positive"

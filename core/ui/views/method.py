@@ -88,7 +88,12 @@ def fusion() -> None:
         answer = fuse(*opinions)
         assert answer.rule is not None
         shown = Prediction(
-            "", LABELS[answer.label], rule=RULES[answer.rule], text=_stated(opinions[0]), image=_stated(opinions[1])
+            "",
+            LABELS[answer.label],
+            risk=1 - float(answer.probabilities.max()),
+            rule=RULES[answer.rule],
+            text=_stated(opinions[0]),
+            image=_stated(opinions[1]),
         )
         st.markdown(
             f"### {LABELS[answer.label].capitalize()}\n\n:gray-badge[rule: "
