@@ -2,7 +2,6 @@
 
 import base64
 import io
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..data.posts import Post
-from ..data.texts import as_prose
+from ..data.texts import as_displayed
 from .chart import Area, Axis, Box, Chart, Line, Text
 from .colours import ACCENT
+from .fonts import use_fonts
+from .wrapping import wrap
 
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^"}
 _DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-.", None: ""}
@@ -78,8 +79,7 @@ def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: st
         words = figure.add_subplot(len(cases), 3, (3 * row + 2, 3 * row + 3))
         if post.image:
             picture.imshow(post.image.open())
-        printable = as_prose(post.text).encode("latin-1", "replace").decode("latin-1")  # what the font surely has
-        text = textwrap.fill(printable, 60, max_lines=3)
+        text = "\n".join(wrap(as_displayed(post.text), width=280, size=9, most_lines=3))
         words.text(0, 0.5, f"{text}\n\n{remark}", size=9, va="center", **_PLAIN)
         picture.set_axis_off()
         words.set_axis_off()
@@ -87,7 +87,7 @@ def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: st
 
 
 def _saved(figure: Figure, file_format: str) -> bytes:
-    figure.savefig(buffer := io.BytesIO(), format=file_format, dpi=300, bbox_inches="tight")
+    use_fonts(figure).savefig(buffer := io.BytesIO(), format=file_format, dpi=300, bbox_inches="tight")
     return buffer.getvalue()
 
 

@@ -1,0 +1,115 @@
+"""Text in any script on a matplotlib figure, from fonts that are installed with dubio and never from the system's.
+
+matplotlib shapes and orders each line with libraqm, and takes each letter from the first of a text's fonts that has
+it. This module chooses those fonts. It changes none of matplotlib's settings.
+"""
+
+import functools
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib
+import noto_cjk_sans_otc
+import regex
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, FontProperties, fontManager
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+
+from ..storage.paths import ASSETS
+from .colour_emoji import EMOJI_FONT, ColourEmoji
+
+FOLDER = ASSETS / "fonts"
+REPLACEMENT = "\ufffd"
+
+_MATPLOTLIB_FOLDER = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+_CJK_FILE = Path(str(noto_cjk_sans_otc.FONT_PATH))
+_CONTROL = regex.compile(r"[\p{Cc}\p{Zl}\p{Zp}--\n]", regex.VERSION1)
+_INVISIBLE = regex.compile(r"\n|\p{Default_Ignorable_Code_Point}")  # joiners and the like, which need no glyph
+_PICTOGRAPH = regex.compile(r"[\p{Emoji}\p{Emoji_Component}--\p{ASCII}]", regex.VERSION1)
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HANGUL = regex.compile(r"\p{Hangul}")
+
+
+@dataclass(frozen=True)
+class Face:
+    """One font. `index` is its place in a file that holds several."""
+
+    file: Path
+    index: int = 0
+    bold_file: Path | None = None
+
+    @functools.cached_property
+    def characters(self) -> frozenset[str]:
+        return frozenset(map(chr, FT2Font(str(self.file), face_index=self.index).get_charmap()))
+
+    @functools.cached_property
+    def family(self) -> str:
+        """Registers the face with matplotlib, under a name that no font of the system has."""
+        name = f"dubio {self.file.stem} {self.index}"
+        for weight, file in ((400, self.file), (700, self.bold_file or self.file)):
+            entry = FontEntry(fname=str(file), index=self.index, name=name, weight=weight, size="scalable")
+            fontManager.ttflist.append(entry)
+        return name
+
+
+_MAIN = Face(FOLDER / "NotoSans-Regular.ttf", bold_file=FOLDER / "NotoSans-Bold.ttf")
+_EMOJI = Face(EMOJI_FONT)
+_SCRIPTS = [Face(file) for file in sorted(FOLDER.glob("Noto*-Regular.ttf")) if file != _MAIN.file]
+_JAPANESE, _KOREAN, _CHINESE = (Face(_CJK_FILE, index) for index in range(3))
+_SYMBOLS = [Face(_MATPLOTLIB_FOLDER / name) for name in ("DejaVuSans.ttf", "STIXGeneral.ttf")]
+
+
+def _candidates(text: str) -> list[Face]:
+    """Every face, in the order of preference for this text."""
+    # The three languages share characters, but draw some of them differently.
+    cjk = _JAPANESE if _KANA.search(text) else _KOREAN if _HANGUL.search(text) else _CHINESE
+    letters = {character for character in text if character.isalpha()} - _MAIN.characters
+    # Some scripts' fonts also hold CJK punctuation, or a few letters of another script.
+    scripts = sorted([cjk, *_SCRIPTS], key=lambda face: -len(letters & face.characters))
+    emoji = [_EMOJI] if _PICTOGRAPH.search(text) else []  # the font also has icons for plain shapes and private use
+    return [_MAIN, *emoji, *scripts, *_SYMBOLS]
+
+
+def _faces_for(text: str) -> tuple[list[Face], set[str]]:
+    """The faces that the text needs, and the characters that none has."""
+    missing = set(_INVISIBLE.sub("", text)) - _MAIN.characters
+    faces = [_MAIN]
+    for face in _candidates(text) if missing else ():
+        if missing & face.characters:
+            faces.append(face)
+            missing -= face.characters
+    return faces, missing
+
+
+def drawable(text: str) -> str:
+    """The text with a space for each control character, and a plainer form or REPLACEMENT for what no font has."""
+    text = _CONTROL.sub(" ", text)
+    for character in _faces_for(text)[1]:
+        plainer = unicodedata.normalize("NFKC", character)
+        text = text.replace(character, REPLACEMENT if _faces_for(plainer)[1] else plainer)
+    return text
+
+
+def font_for(text: str, size: float, bold: bool = False) -> FontProperties:
+    """The font in which `use_fonts` draws a `drawable` text, for measuring it."""
+    families = [face.family for face in _faces_for(text)[0]]
+    return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
+
+
+def use_fonts(figure: Figure) -> Figure:
+    """Makes every text of a finished figure plain text, never mathtext, in fonts that have all of its letters."""
+    for axis in figure.findobj(Axis):
+        # Tick labels have no text until they are asked for, and take it from the axis again at each drawing.
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        if (cleaned := list(map(drawable, labels))) != labels:
+            axis.set_ticks(axis.get_ticklocs(), cleaned)
+    for artist in figure.findobj(Text):
+        text = drawable(artist.get_text())
+        faces, _ = _faces_for(text)
+        artist.set(text=text, fontfamily=[face.family for face in faces], parse_math=False, usetex=False)
+        if _EMOJI in faces:
+            artist.set(path_effects=[*artist.get_path_effects(), ColourEmoji(artist)], wrap=False)
+    return figure
