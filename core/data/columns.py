@@ -87,19 +87,19 @@ class Layout:
 
     def maps(self, cell: str) -> bool:
         """Whether the user has said what this label cell means."""
-        return _label_key(cell) in map(_label_key, self.labels)
+        return label_key(cell) in map(label_key, self.labels)
 
     def code(self, cell: str) -> int | None:
         """The label code of a cell: NONE if it is empty, and None if it is not understood."""
-        value = _label_key(cell)
-        meaning = {_label_key(key): label for key, label in self.labels.items()}.get(value)
+        value = label_key(cell)
+        meaning = {label_key(key): label for key, label in self.labels.items()}.get(value)
         if meaning == NOTHING or (meaning is None and value in GAPS):
             return NONE
         label = _label_named(meaning or value)
         return None if label is None else LABELS.index(label)
 
 
-def _label_key(cell: str) -> str:
+def label_key(cell: str) -> str:
     value = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold().replace("\u2212", "-")
     return re.sub(r"^\+(?=\d)|(?<=\d)[.,]0+$", "", value).removesuffix(".")
 
@@ -117,7 +117,7 @@ def column_option(role: str, header: Sequence[str], position: int) -> str:
 
 def labels_option(values: Sequence[str]) -> str:
     """An example of --labels with a file's own values. Numbers rise from negative to positive."""
-    keys = sorted({_label_key(value) for value in values})
+    keys = sorted({label_key(value) for value in values})
     if all(re.fullmatch(r"-?\d+", key) for key in keys):
         keys.sort(key=int)
         middle = (len(keys) - 1) / 2
@@ -142,7 +142,7 @@ class LabelsUnclear(DubioError):
     """The user has to say what some label cells mean."""
 
     def __init__(self, values: Sequence[str], place: str) -> None:
-        self.values = sorted({_label_key(value) for value in values})
+        self.values = sorted({label_key(value) for value in values})
         if all(re.fullmatch(r"-?\d+", value) for value in self.values):
             self.values.sort(key=int)
             self.problem = f"The labels are numbers ({', '.join(self.values[:10])}), and files differ on their order."

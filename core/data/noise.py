@@ -7,9 +7,11 @@ import string
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from PIL import Image, ImageFilter
 
 from ..errors import DubioError
+from .dataset import Dataset
 from .pictures import WORKING_SIDE, scaled_size
 from .posts import Post
 
@@ -117,19 +119,28 @@ class Noise:
         if not 0 <= self.epsilon <= STRONGEST:
             raise DubioError(f"Epsilon must be from 0 to {STRONGEST}, not {self.epsilon:g}.")
 
+    @property
+    def removes(self) -> str | None:
+        """The modality that posts lose, if this noise takes one away."""
+        return self.kind.removeprefix(f"{MISSING}-") if self.kind.startswith(MISSING) else None
+
     def _draw(self, post: Post, what: str) -> tuple[float, int]:
         rng = generator(self.seed, post.id, what)
         return rng.random(), int(rng.integers(2**63))
+
+    def takes_from(self, post: Post) -> bool:
+        """Whether `post` loses a modality, provided that it has both."""
+        return self.removes is not None and self._draw(post, self.kind)[0] < self.epsilon / STRONGEST
 
     def __call__(self, post: Post) -> Post:
         if not self.epsilon:
             return post
         share = self.epsilon / STRONGEST
         luck, seed = self._draw(post, self.kind)
-        if self.kind.startswith(MISSING):
-            if luck >= share or not post.has_text or post.image is None:
+        if self.removes:
+            if not post.has_text or post.image is None or not self.takes_from(post):
                 return post
-            return replace(post, text="") if self.kind == "missing-text" else replace(post, image=None)
+            return replace(post, text="") if self.removes == "text" else replace(post, image=None)
         if self.kind == "salt-pepper":  # epsilon sets how many pictures are hit; a hit is always 5% black, 5% white
             post = with_picture_damage(post, self.kind, 2 if luck < share / 2 else 0, seed)
         elif self.kind in PICTURE_DAMAGE and luck < 0.5:
@@ -140,3 +151,22 @@ class Noise:
             if luck < 0.5:
                 post = replace(post, text=damage_text(post.text, text_kind, self.epsilon, seed, exact=False))
         return post
+
+
+def labels_under(noise: Noise | None, dataset: Dataset) -> pd.DataFrame:
+    """The labels and the `consistency` that answers to the damaged posts are scored against.
+
+    A post that has lost a modality has the label of the one that is left, if that has its own: it is what a model
+    answers then, and what its risk is calibrated against. A post without a label gains none, so that the same posts
+    are scored at every strength.
+    """
+    frame = dataset.frame
+    labels = frame[["label", "text_label", "image_label", "consistency"]]
+    if noise is None or noise.removes is None:
+        return labels
+    left = frame["image_label" if noise.removes == "text" else "text_label"]
+    changes = (frame["label"].notna() & left.notna() & (left != frame["label"])).to_numpy(copy=True)
+    if dataset.has_content:
+        changes &= ((frame["text"].str.strip() != "") & (frame["image"] != "")).to_numpy()
+    changes[changes] = [noise.takes_from(Post(id)) for id in frame["id"][changes]]
+    return labels.assign(label=frame["label"].where(~changes, left))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,25 +14,46 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
 from ..data.labelling import codes_of
+from ..data.noise import Noise, labels_under
 from ..errors import DamagedFile
-from ..inference.prediction import COLUMNS, PROBABILITIES
+from ..inference.prediction import COLUMNS, EVIDENCE, PROBABILITIES
 from ..storage.parquet import load_table, reading, save_table
-from ..words import CONSISTENCIES, LABELS
+from ..words import CONSISTENCIES, LABELS, MODALITIES, Modality
 from . import metrics
 
 TRUTH = {"label": "true_label", "text_label": "true_text_label", "image_label": "true_image_label"}
-_TYPES = COLUMNS | dict.fromkeys(TRUTH.values(), COLUMNS["label"])
-_TYPES["consistency"] = pd.CategoricalDtype(list(CONSISTENCIES))
 ADDED_IN_VERSION_2 = ("picture_text", "opposite_chance")
+OUTSIDE = "outside:"  # in front of its title, this names an outside model wherever a model's name goes
+
+
+def class_columns(kind: str, classes: Sequence[str], modality: str = "") -> list[str]:
+    """The columns of the kind `p` or `evidence`, for the whole post or for one modality."""
+    return [f"{modality}_{kind}_{name}" if modality else f"{kind}_{name}" for name in classes]
+
+
+def column_types(classes: Sequence[str]) -> dict[str, Any]:
+    """The columns that every run with these classes has."""
+    label = pd.CategoricalDtype(list(classes))
+    of_labels = {*PROBABILITIES, *EVIDENCE["text"], *EVIDENCE["image"]}
+    types = {name: label if name in TRUTH else kind for name, kind in COLUMNS.items() if name not in of_labels}
+    for kind, modality in (("p", ""), ("evidence", "text"), ("evidence", "image")):
+        types |= dict.fromkeys(class_columns(kind, classes, modality), "float64")
+    return types | dict.fromkeys(TRUTH.values(), label) | {"consistency": pd.CategoricalDtype(list(CONSISTENCIES))}
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """
+    """A model's answers to some posts. It is one of dubio's, or an outside model whose predictions came as a file.
+
+    Code that is to serve both takes the names of the labels from `classes`, never from LABELS, and asks `scored`
+    for labelled posts, never the data set: an outside run may bring labels of its own.
+
     Attributes:
-        table: By post key: the prediction columns, `seen`, the TRUTH columns and `consistency`. A seen post may
-            have been left unanswered.
-        settings: What was run, with a `title` for people and the `data` digest.
+        table: By post key: the prediction columns, `seen`, the TRUTH columns and `consistency`. The label columns
+            are categorical over `classes`. What a model does not give is empty, such as a modality's answer. A
+            seen post may have been left unanswered, and so may any post in an outside run.
+        settings: What was run, with a `title` for people, the `data` digest and perhaps the `noise`. A model's
+            clean and noisy runs have the same `model`.
     """
 
     table: pd.DataFrame
@@ -39,18 +61,57 @@ class Run:
 
     @classmethod
     def of(cls, dataset: Dataset, predictions: pd.DataFrame, settings: dict[str, Any]) -> "Run":
-        truth = dataset.frame[[*TRUTH, "consistency"]].rename(columns=TRUTH)
+        truth = labels_under(noise_in(settings), dataset).rename(columns=TRUTH)
         return cls(predictions.join(truth), settings | {"data": dataset.digest})
 
     def against(self, dataset: Dataset) -> "Run":
-        """The same answers beside the labels that `dataset` has now."""
-        if self.settings["data"] == dataset.digest:
+        """The same answers beside the labels that `dataset` has now. An outside run gets a row for each post."""
+        if self.is_outside:
+            return self._outside_against(dataset)
+        # Release 0.3 saved the post's label for a post that had lost a modality.
+        if self.settings["data"] == dataset.digest and not (self.noise and self.noise.removes):
             return self
         return Run.of(dataset, self.table.drop(columns=[*TRUTH.values(), "consistency"]), self.settings)
+
+    def _outside_against(self, dataset: Dataset) -> "Run":
+        """The run's own labels count if its classes are not dubio's labels, or if the data's file gives none."""
+        table = self.table.reindex(dataset.frame.index)
+        flags = {name: table[name].eq(True) for name in ("seen", "truncated")}
+        table = table.assign(id=dataset.frame["id"], consistency=dataset.frame["consistency"], **flags)
+        if set(self.classes) <= set(LABELS):
+            labels = labels_under(self.noise, dataset)
+            for role, column in TRUTH.items():
+                given = labels[role].cat.set_categories(list(self.classes))
+                is_given = labels[role].notna() | dataset.original.has_labels
+                table[column] = given.where(is_given, table[column])
+        return Run(table, self.settings | {"data": dataset.digest})
 
     @property
     def title(self) -> str:
         return str(self.settings["title"])
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of the labels, in the order of their codes. LABELS, unless an outside model has others."""
+        return tuple(self.settings.get("classes", LABELS))
+
+    @property
+    def probability_columns(self) -> list[str]:
+        return class_columns("p", self.classes)
+
+    @property
+    def modalities(self) -> list[Modality]:
+        """Those that have answers of their own, in columns such as `text_label` and `text_risk`."""
+        return [modality for modality in MODALITIES if self.table[f"{modality}_label"].notna().any()]
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the answers came from a predictions file, so that there is no model to ask."""
+        return str(self.settings.get("model", "")).startswith(OUTSIDE)
+
+    @property
+    def noise(self) -> Noise | None:
+        return noise_in(self.settings)
 
     @cached_property
     def scored(self) -> pd.DataFrame:
@@ -66,8 +127,7 @@ class Run:
         """The JSON of `dubio evaluate`. `error_auroc` and `aurc` rank answers by risk."""
         rows = self.scored
         truth, label = codes_of(rows["true_label"]), codes_of(rows["label"])
-        wrong, probabilities = truth != label, rows[PROBABILITIES].to_numpy()
-        in_set = np.stack([rows["label_set"].str.contains(name).to_numpy(dtype=bool) for name in LABELS], axis=1)
+        wrong, probabilities = truth != label, rows[self.probability_columns].to_numpy()
         return {
             "posts": len(rows),
             "seen_in_training": int(self.table["seen"].sum()),
@@ -82,10 +142,18 @@ class Run:
             "ece": metrics.ece(probabilities.max(1, initial=0), wrong),
             "brier": metrics.brier(truth, probabilities),
             "nll": metrics.nll(truth, probabilities),
-            "coverage": float(in_set[np.arange(len(rows)), truth].mean()) if len(rows) else None,
-            "mean_set_size": float(in_set.sum(1).mean()) if len(rows) else None,
+            **self._label_set_scores(),
             "rules": {rule: int(count) for rule, count in rows["rule"].value_counts(sort=False).items() if count},
         }
+
+    def _label_set_scores(self) -> dict[str, float | None]:
+        """Undefined for a model that gives no label sets."""
+        rows = self.scored
+        if not len(rows) or rows["label_set"].isna().any():
+            return {"coverage": None, "mean_set_size": None}
+        in_set = np.stack([rows["label_set"].str.contains(name, regex=False) for name in self.classes], axis=1)
+        holds_truth = in_set[np.arange(len(rows)), codes_of(rows["true_label"])]
+        return {"coverage": float(holds_truth.mean()), "mean_set_size": float(in_set.sum(1).mean())}
 
     def save(self, path: Path) -> None:
         save_table("run", path, self.table.rename_axis("key").reset_index(), self.settings)
@@ -95,7 +163,12 @@ class Run:
         table, settings = load_table("run", path)
         with reading("run", path):
             later = {name: np.nan for name in ADDED_IN_VERSION_2 if name not in table}
-            return cls(table.set_index("key").assign(**later).astype(_TYPES), settings)
+            types = column_types(settings.get("classes", LABELS))
+            return cls(table.set_index("key").assign(**later).astype(types), settings)
+
+
+def noise_in(settings: Mapping[str, Any]) -> Noise | None:
+    return Noise(**settings["noise"]) if settings.get("noise") else None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from ..data.relabelling import relabelled
 from ..data.splits import read_splits
 from ..errors import DamagedFile, DubioError
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.runs import Run, RunStore
+from ..evaluation.outside import OutsideRun
+from ..evaluation.runs import OUTSIDE, Run, RunStore
 from ..inference.catalog import model_digest, model_title
 from ..progress import Progress
 from ..storage.atomic import refusing_failure
@@ -24,12 +25,13 @@ from ..storage.paths import data_home
 from ..workspace import shipped
 from ..workspace.launch import Launch
 from ..workspace.notes import Notebook, family_of, has_notes
+from ..workspace.outside_runs import OutsideRuns, retitled
 from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from . import url
 from .adding import open_data_dialog
 from .preview import for_pages
-from .session import forget, is_visitor, jobs, remembered, workspace
+from .session import forget, is_visitor, jobs, models, remembered, workspace
 from .shell import NothingToShow, plain
 from .work import result_of
 
@@ -94,6 +96,11 @@ class Data:
     @property
     def store(self) -> RunStore:
         return RunStore((workspace() if self.source and self.source.uploaded else data_home()) / "runs")
+
+    @property
+    def place(self) -> str:
+        """What outside runs are kept under."""
+        return self.source.path if self.source else self.name
 
     @property
     def notes_name(self) -> str:
@@ -277,9 +284,43 @@ def show_origin(data: Data, shipped_figures: str) -> None:
 
 def load_run(path: Path, dataset: Dataset) -> Run:
     """The run saved at `path`, beside the labels that `dataset` has now."""
-    key = ("run", str(path), path.stat().st_mtime_ns)
-    run = remembered(key, lambda: Run.load(path))
+    key = ("run", str(path), path.stat().st_mtime_ns, dataset.original.digest)
+    run = remembered(key, lambda: Run.load(path).against(dataset.original))
     return run if dataset.as_read is None else remembered((*key, dataset.digest), lambda: run.against(dataset))
+
+
+def outside_runs(data: Data) -> list[Run]:
+    """The runs of outside models on `data`, clean and noisy, each with a row for every post.
+
+    The data may have no content, and if a run's `classes` are not dubio's labels, no labels either.
+    """
+    if data.is_counts:
+        return []
+    dataset, runs = data.dataset, []
+    if (source := data.source) and source.is_predictions:
+        key = ("own predictions", data.name, data.stamp, dataset.digest)
+        runs.append(remembered(key, lambda: OutsideRun.of(source.predictions(), dataset, data.name).run))
+    # A visitor also gets what the presenter has added to the presenter's own data.
+    is_presenters = source is not None and not Path(source.path).is_relative_to(workspace())
+    for folder in dict.fromkeys([data_home(), workspace()] if is_presenters else [workspace()]):
+        for path in OutsideRuns(folder).of(dataset, data.place):
+            try:
+                runs.append(load_run(path, dataset))
+            except DamagedFile:
+                st.caption(plain(f"The saved predictions {path.name} are damaged. Add their file again."))
+    taken = models() if runs else {}
+    return [retitled(run, f"{run.title} (outside)") if run.title in taken else run for run in runs]
+
+
+def outside_models(data: Data) -> dict[str, str]:
+    """By title, the outside models that have a clean run on `data`, under the names that `runs_on` takes."""
+    return {run.title: run.settings["model"] for run in outside_runs(data) if run.noise is None}
+
+
+def models_on(data: Data) -> dict[str, str]:
+    """As `session.models`, with the outside models first. Data without content has those alone."""
+    outside = outside_models(data)
+    return outside | models() if data.dataset.has_content or not outside else outside
 
 
 def saved_runs(data: Data, kind: str = "*") -> list[Run]:
@@ -324,9 +365,12 @@ def _new_run(data: Data, model: str, answer_seen: bool) -> Run | None:
 
 
 def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Run] | None:
-    """Each model's run on `data`, or None while they are being made."""
+    """Each model's run on `data`, or None while they are being made. A model may be one of `outside_models`."""
     runs = []
     for model in models:
+        if model.startswith(OUTSIDE):
+            runs.append(next(run for run in outside_runs(data) if run.settings["model"] == model and not run.noise))
+            continue
         run = None if data.source else shipped_run(data.name, model)
         if run and data.dataset.as_read is not None:
             run = run.against(data.dataset)
@@ -343,7 +387,10 @@ def show_left_out(run: Run) -> None:
     counts = {
         "the model has seen": table["seen"].sum(),
         "have no post label": (table["true_label"].isna() & table["label"].notna() & ~table["seen"]).sum(),
-        "could not be read (the Batch page names them)": len(run.failures),
     }
+    if run.is_outside:
+        counts["have no prediction in the file"] = (table["label"].isna() & ~table["seen"]).sum()
+    else:
+        counts["could not be read (the Batch page names them)"] = len(run.failures)
     if parts := [f"{count:,} that {reason}" for reason, count in counts.items() if count]:
         st.caption(f"Left out of the scores: {', '.join(parts)}.")

@@ -12,9 +12,10 @@ from typing import Any
 
 from ..data.columns import LABEL_ROLES, Layout
 from ..data.dataset import Dataset
-from ..data.files import check_size, user_path
+from ..data.files import Tree, check_size, user_path
 from ..data.mvsa import LABEL_FILE
 from ..data.opening import Opened, on_disk, open_table, open_tree, sheets_of, table_names
+from ..data.predictions import Predictions, posts_in, predictions_in
 from ..data.reading import dataset_of, read_posts
 from ..data.splits import read_splits
 from ..errors import DamagedFile, DubioError
@@ -40,7 +41,11 @@ def folder_stamp(path: Path) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Source:
-    """Where a data set lies and how to read it. An upload cannot reach outside its own folder."""
+    """Where a data set lies and how to read it. An upload cannot reach outside its own folder.
+
+    Attributes:
+        is_predictions: Whether the table is a predictions file, whose rows are the posts.
+    """
 
     path: str
     layout: Layout = field(default_factory=Layout)
@@ -48,6 +53,7 @@ class Source:
     splits: str | None = None
     labels: bool = True
     uploaded: bool = False
+    is_predictions: bool = False
 
     @classmethod
     def at(cls, path: Path, layout: Layout, pictures: Path | None = None, splits: Path | None = None) -> "Source":
@@ -80,6 +86,9 @@ class Source:
         return replace(self, layout=replace(self.layout, columns=columns, labels={}), splits=None, labels=True)
 
     def read(self, content: bool = True) -> Dataset:
+        if self.is_predictions:
+            opened = self.open()
+            return posts_in(predictions_in(opened.table, self.layout), opened, self._picture_tree())
         return read_posts(
             self.path, self.layout, pictures=self.pictures, labels=self.labels, content=content, confined=self.uploaded
         )
@@ -107,8 +116,13 @@ class Source:
 
     def preview(self, opened: Opened, count: int) -> Dataset:
         """As `read` would give it, but with only the first `count` texts ready."""
-        pictures = open_tree(Path(self.pictures), self.uploaded, self.layout.encoding) if self.pictures else None
-        return dataset_of(opened, self.layout, pictures, self.labels, count)
+        return dataset_of(opened, self.layout, self._picture_tree(), self.labels, count)
+
+    def _picture_tree(self) -> Tree | None:
+        return open_tree(Path(self.pictures), self.uploaded, self.layout.encoding) if self.pictures else None
+
+    def predictions(self) -> Predictions:
+        return predictions_in(self.open().table, self.layout)
 
     def check(self) -> Dataset:
         """Refuse a source that cannot be read, without reading every text."""
