@@ -112,7 +112,7 @@ def _training(parser: argparse.ArgumentParser) -> None:
 
 
 def _recipe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", help="see `dubio methods` (default: dubio)")
+    parser.add_argument("--method", help="see `dubio methods` (default: dubio, or ulf-huc with --preset paper)")
     _training(parser)
     parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N")
 

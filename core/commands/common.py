@@ -18,6 +18,7 @@ from ..data.opening import on_disk
 from ..data.reading import read_posts
 from ..errors import DubioError
 from ..inference.catalog import DEFAULT
+from ..methods.base.settings import PRESET_METHODS
 from ..progress import Progress, Stage
 from ..storage.paths import data_home
 
@@ -53,7 +54,8 @@ def layout_of(options: Namespace) -> Layout:
 def recipe_of(options: Namespace) -> "Recipe":
     from ..training.recipe import Recipe  # imports torch
 
-    return Recipe(options.method or Recipe.method, options.encoders, options.seed, dict(options.set), options.preset)
+    method = options.method or (PRESET_METHODS[options.preset] if options.preset else Recipe.method)
+    return Recipe(method, options.encoders, options.seed, dict(options.set), options.preset)
 
 
 def read_data(options: Namespace, labels: bool = True, content: bool = True) -> Dataset:

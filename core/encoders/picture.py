@@ -94,6 +94,8 @@ class ResNet(PictureEncoder):
         "timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef", ("model.safetensors",)
     )
     width, token_width = 3 * 2048, 2048
+    recipe = 2
+    crop, resampling = 0.95, Image.Resampling.BICUBIC  # as the checkpoint's config.json states
 
     def _load(self, folder: Path) -> nn.Module:
         from torchvision.models import resnet50
@@ -105,7 +107,8 @@ class ResNet(PictureEncoder):
     def _frame(self, picture: Image.Image) -> Image.Image:
         from torchvision.transforms.v2.functional import center_crop, resize
 
-        framed: Image.Image = center_crop(resize(picture, [256], max_size=2048), [self.side, self.side])
+        scaled = resize(picture, [int(self.side / self.crop)], self.resampling, max_size=2048)
+        framed: Image.Image = center_crop(scaled, [self.side, self.side])
         return framed
 
     def run(self, network: nn.Module, items: Sequence[Image.Image]) -> Outputs:
@@ -114,6 +117,13 @@ class ResNet(PictureEncoder):
             [regions[:, :, top : top + 3].mean((2, 3)) for top in (0, 2, 4)], 2
         )  # MPS cannot pool 7 to 3
         return Outputs(bands.flatten(1), regions.flatten(2).transpose(1, 2))
+
+
+class BilinearResNet(ResNet):
+    """The same network with torchvision's usual framing, which the models of dubio 0.3 and earlier name."""
+
+    recipe = 1
+    crop, resampling = 0.875, Image.Resampling.BILINEAR
 
 
 class Dino(PictureEncoder):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..errors import DubioError
 from .adapted import AdaptedMultilingual, AdaptedRoberta
 from .base import Encoder, Feature, Outputs
-from .picture import Dino, ResNet, Siglip
+from .picture import BilinearResNet, Dino, ResNet, Siglip
 from .text import Bert, Multilingual, Roberta, TextEncoder, WordPieces
 
 __all__ = [
@@ -29,7 +29,8 @@ ENCODERS: dict[str, type[Encoder]] = {
     "roberta": Roberta,
     "siglip2": Siglip,
     "bert": Bert,
-    "resnet50": ResNet,
+    "resnet50-bicubic": ResNet,
+    "resnet50": BilinearResNet,
     "wordpieces": WordPieces,
     "dinov2": Dino,
 }
@@ -38,7 +39,7 @@ ENCODER_PAIRS = {
     "multilingual": {"text": "multilingual", "image": "siglip2"},
     "english": {"text": "roberta-adapted", "image": "siglip2"},
     "plain": {"text": "roberta", "image": "siglip2"},
-    "paper": {"text": "bert", "image": "resnet50"},
+    "paper": {"text": "bert", "image": "resnet50-bicubic"},
 }
 WITHOUT_ADAPTER = {"default": "multilingual", "english": "plain"}
 

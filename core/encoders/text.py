@@ -69,9 +69,8 @@ class _Transformer(TextEncoder):
 
     def run(self, network: nn.Module, items: Sequence[str]) -> Outputs:
         ids, padding = self.token_ids(items), self.padding
-        # In int8 and bfloat16, padding would change the rounding enough to tie a text's answer to its batch.
-        apart = isinstance(network, Int8Network) or (self.hardware.dtype == torch.bfloat16 and not network.training)
-        group_of = [len(own) * apart for own in ids]
+        span = self._span_of_lengths(network)
+        group_of = [(len(own) - 1) // span for own in ids]
         found: dict[int, tuple[Tensor, Tensor]] = {}
         for group in set(group_of):
             rows = [row for row, own in enumerate(group_of) if own == group]
@@ -79,6 +78,14 @@ class _Transformer(TextEncoder):
             for row, states, pooled in zip(rows, *self._states(network, batch, batch != padding), strict=True):
                 found[row] = pooled, states[: len(ids[row])]
         return Outputs(*zip(*(found[row] for row in range(len(ids))), strict=True))
+
+    def _span_of_lengths(self, network: nn.Module) -> int:
+        """How many different lengths of text are padded to go through the network together."""
+        if isinstance(network, Int8Network) or (self.hardware.dtype == torch.bfloat16 and not network.training):
+            return 1  # padding would change the rounding enough to tie a text's answer to its batch
+        if network.training and device_of(network).type == "cpu":
+            return 20  # otherwise nearly half of a shuffled batch is padding
+        return self.most_tokens
 
     @abstractmethod
     def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:

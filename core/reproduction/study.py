@@ -125,6 +125,8 @@ class _SetRunner:
             rate = model.method.settings.learning_rate
             answers = self._answers(model, seed, about["noise_seeds"])
             found = {"seed": seed, "learning_rate": rate, "caveat": self._caveat(recipe, fair_recipe)}
+            if checkpoint:
+                found["curve"] = model.history["epochs"]
             save_answers(path, answers, about | found | {"failures": self.failures})
             if checkpoint:
                 checkpoint.discard()
@@ -137,6 +139,7 @@ class _SetRunner:
             "set": self.data.name,
             "encoders": f"{recipe.pair}, fine-tuned" if fine_tuned else recipe.pair,
             "method": entry,
+            "networks": sorted({view.encoder for view in recipe.views.values()}),
             "data": self.data.digest,
             "pictures": self.data.pictures_digest,
             "precision": asked_precision(),

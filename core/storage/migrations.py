@@ -39,6 +39,15 @@ def _model_from_2(card: dict[str, Any]) -> None:
 
 def _checkpoint_from_1(state: dict[str, Any]) -> None:
     _rename_defaults(state["identity"])
+    state["identity"]["settings"]["text_rate"] = 1.0
+
+
+def _results_from_1(about: dict[str, Any]) -> None:
+    """One seed's answers have settings. Their `paper` encoders frame pictures otherwise than today's."""
+    _rename_defaults(about)
+    if "settings" in about:
+        about["settings"]["text_rate"] = 1.0
+        about["networks"] = "those of dubio 0.3"
 
 
 def _run_from_1(settings: dict[str, Any]) -> None:
@@ -61,6 +70,6 @@ MIGRATIONS: dict[tuple[str, int], Callable[[dict[str, Any]], None]] = {
     ("model", 2): _model_from_2,
     ("checkpoint", 1): _checkpoint_from_1,
     ("run", 1): _run_from_1,
-    ("results", 1): _rename_defaults,
+    ("results", 1): _results_from_1,
     ("training", 1): _training_from_1,
 }

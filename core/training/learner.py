@@ -25,11 +25,12 @@ class Learner(nn.Module):
 
     def optimiser(self) -> torch.optim.Optimizer:
         optimiser, settings = self.method.optimiser(), self.method.settings
-        if self.networks:
+        for name, network in self.networks.items():
+            factor = settings.text_rate if get_encoder(name).modality == "text" else 1
             optimiser.add_param_group(
                 {
-                    "params": list(self.networks.parameters()),
-                    "lr": settings.learning_rate,
+                    "params": list(network.parameters()),
+                    "lr": settings.learning_rate * factor,
                     "weight_decay": settings.weight_decay,
                 }
             )

@@ -87,4 +87,4 @@ class Method(nn.Module, ABC):
         for width, parameters in by_width.items():
             slower = 1 if self.settings.fine_tune or not width else width / USUAL_WIDTH
             groups.append({"params": parameters, "lr": rate / slower, "weight_decay": decay * slower if width else 0.0})
-        return torch.optim.AdamW(groups)
+        return torch.optim.AdamW(groups, fused=self.settings.fine_tune or None)

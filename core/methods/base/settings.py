@@ -20,6 +20,7 @@ class Settings:
         width: Of the hidden layers, in a method that has any.
         own_labels: Whether a head may learn its modality's label. If not, it learns the post's.
         fine_tune: Whether the text and picture encoders are trained too.
+        text_rate: In fine-tuning, the text encoder's learning rate as a multiple of `learning_rate`.
     """
 
     epochs: int = 20
@@ -34,6 +35,7 @@ class Settings:
     width: int = 64
     own_labels: bool = True
     fine_tune: bool = False
+    text_rate: float = 1.0
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with these values, which may be text as a user typed it."""
@@ -54,6 +56,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fine_tune": True,
     }
 }
+PRESET_METHODS = {"paper": "ulf-huc"}  # what a preset trains unless a method is named
 RANGES = {
     "epochs": (1, 10_000),
     "batch_size": (2, 1_000_000),
@@ -64,6 +67,7 @@ RANGES = {
     "accumulation": (1, 10_000),
     "patience": (0, 10_000),
     "width": (8, 2_048),
+    "text_rate": (0, 100),
 }
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
