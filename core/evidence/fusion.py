@@ -1,11 +1,13 @@
-"""From two opinions to one answer."""
+"""From two opinions to one answer. Where a function takes an `OpinionLike`, a tensor of evidence will do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 from torch import Tensor
 
+from ..errors import DubioError
 from ..words import (
     AGREE,
     CONFLICT,
@@ -15,11 +17,12 @@ from ..words import (
     LABELS,
     MUTE,
     NEGATIVE,
+    NEUTRAL,
     POSITIVE,
     TEXT_NEUTRAL,
     TEXT_ONLY,
 )
-from .opinions import Opinion
+from .opinions import Opinion, OpinionLike, as_opinions
 
 # The rule for each (text label, image label).
 PAIR_RULES = (
@@ -27,6 +30,8 @@ PAIR_RULES = (
     (TEXT_NEUTRAL, AGREE, TEXT_NEUTRAL),
     (CONFLICT, IMAGE_NEUTRAL, AGREE),
 )
+
+Neutral = int | Literal["auto"] | None  # the neutral class. "auto": the middle one of three, and otherwise none
 
 FADING = 0.65  # the u up to which a modality counts in full
 
@@ -55,16 +60,40 @@ class Answer:
     mistranslation: Tensor | None = None
 
 
-def _pair_rule(text: Opinion, image: Opinion) -> Tensor:
-    return text.label.new_tensor(PAIR_RULES)[text.label, image.label]
+def pair_rule(text: Opinion, image: Opinion, neutral: Neutral = "auto") -> Tensor:
+    """The rule that the two labels call for, among any number of classes. For three, this is PAIR_RULES."""
+    classes = text.evidence.shape[-1]
+    if neutral == "auto":
+        neutral = NEUTRAL if classes == len(LABELS) else None
+    rule = torch.full_like(text.label, CONFLICT)
+    if neutral is not None:
+        if neutral not in range(classes):
+            raise DubioError(f"neutral must be a class from 0 to {classes - 1}, or None, not {neutral!r}.")
+        rule = rule.masked_fill(text.label == neutral, TEXT_NEUTRAL).masked_fill(image.label == neutral, IMAGE_NEUTRAL)
+    return rule.masked_fill(text.label == image.label, AGREE)
 
 
-def ulf(text: Opinion, image: Opinion) -> Answer:
+def _on_sentiment(text: OpinionLike, image: OpinionLike) -> tuple[Opinion, Opinion]:
+    """Opinions for a fusion that follows the label rule."""
+    text, image = as_opinions(text, image)
+    if text.evidence.shape[-1] != len(LABELS):
+        raise DubioError(
+            f"This fusion needs the classes {', '.join(LABELS)}, and the evidence has {text.evidence.shape[-1]}. "
+            "ulf, dempster and mean_opinion take any number."
+        )
+    return text, image
+
+
+def ulf(text: OpinionLike, image: OpinionLike, neutral: Neutral = "auto") -> Answer:
     """Algorithm 1: a neutral head gives way, and otherwise the less uncertain one decides (on a tie, the image).
 
     The paper returns a class only. Here the probabilities and u are those of the head that decided.
+
+    Args:
+        neutral: The class that gives way, or None. By default, the middle one if there are three.
     """
-    rule = _pair_rule(text, image)
+    text, image = as_opinions(text, image)
+    rule = pair_rule(text, image, neutral)
     text_decides = (rule == IMAGE_NEUTRAL) | ((rule != TEXT_NEUTRAL) & (text.uncertainty < image.uncertainty))
     return Answer(
         label=torch.where(text_decides, text.label, image.label),
@@ -76,22 +105,25 @@ def ulf(text: Opinion, image: Opinion) -> Answer:
     )
 
 
-def dempster(first: Opinion, second: Opinion) -> Opinion:
+def dempster(first: OpinionLike, second: OpinionLike) -> Opinion:
     """Dempster's rule, in the form that needs no division by the conflict."""
-    return Opinion.from_evidence(first.evidence + second.evidence + first.evidence * second.evidence / len(LABELS))
+    first, second = as_opinions(first, second)
+    classes = first.evidence.shape[-1]
+    return Opinion.from_evidence(first.evidence + second.evidence + first.evidence * second.evidence / classes)
 
 
-def mean_opinion(first: Opinion, second: Opinion) -> Opinion:
+def mean_opinion(first: OpinionLike, second: OpinionLike) -> Opinion:
     """Of the mean evidence. Its u is the harmonic mean of the two."""
+    first, second = as_opinions(first, second)
     return Opinion.from_evidence((first.evidence + second.evidence) / 2)
 
 
 def combined(fused: Opinion, text: Opinion, image: Opinion) -> Answer:
     """The answer of a method that makes one opinion of the two. Its rule only describes the heads' labels."""
-    return Answer(fused.label, fused.probabilities, fused.uncertainty, _pair_rule(text, image), text, image)
+    return Answer(fused.label, fused.probabilities, fused.uncertainty, pair_rule(text, image), text, image)
 
 
-def soft_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = None) -> Answer:
+def soft_fusion(text: OpinionLike, image: OpinionLike, pair_weights: Tensor | None = None) -> Answer:
     """Sum w(a, b) * p_text(a) * p_image(b) over the label pairs that give each post label.
 
     Opposite pairs give no label, so the rest is renormalised. The fused u is that of the mean evidence, the
@@ -101,6 +133,7 @@ def soft_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = Non
     Args:
         pair_weights: w > 0, shape (text label, image label). By default all pairs weigh the same.
     """
+    text, image = _on_sentiment(text, image)
     pairs = text.probabilities[:, :, None] * image.probabilities[:, None, :]
     if pair_weights is not None:
         pairs = pairs * pair_weights
@@ -119,7 +152,7 @@ def _gives(rule: Sequence[Sequence[int]], like: Opinion) -> Tensor:
 def _leading_rule(shares: Tensor, label: Tensor, text: Opinion, image: Opinion) -> Tensor:
     leading_pair = shares[torch.arange(len(label), device=label.device), label].argmax(1)
     return torch.where(
-        _pair_rule(text, image) == CONFLICT, CONFLICT, label.new_tensor(PAIR_RULES).flatten()[leading_pair]
+        pair_rule(text, image) == CONFLICT, CONFLICT, label.new_tensor(PAIR_RULES).flatten()[leading_pair]
     )
 
 
@@ -145,7 +178,7 @@ def opposite_mass(text: Tensor, image: Tensor) -> Tensor:
     return (text * image.flip(1))[:, [NEGATIVE, POSITIVE]].sum(1)
 
 
-def belief_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = None) -> Answer:
+def belief_fusion(text: OpinionLike, image: OpinionLike, pair_weights: Tensor | None = None) -> Answer:
     """Soft fusion of beliefs. The fused u is that of the two heads' evidence added up, raised by their conflict.
 
     A modality's uncertainty sides with whatever the other believes, so one that knows nothing changes little.
@@ -154,6 +187,7 @@ def belief_fusion(text: Opinion, image: Opinion, pair_weights: Tensor | None = N
     Args:
         pair_weights: w > 0, shape (4, 4): the text's three beliefs and its u, by the picture's.
     """
+    text, image = _on_sentiment(text, image)
     weights = text.evidence.new_ones(4, 4) if pair_weights is None else pair_weights
     conflict = opposite_mass(text.belief, image.belief)
     fused = agreed_opinion(text, image, weights).discounted(1 - conflict)

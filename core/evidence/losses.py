@@ -1,4 +1,7 @@
-"""The evidential losses (Eq. 8-10 of the paper). Each is per post unless it says otherwise."""
+"""The evidential losses (Eq. 8-10 of the paper). Each is per post unless it says otherwise.
+
+They take any number of classes, and a tensor of evidence in place of an opinion.
+"""
 
 import math
 
@@ -6,13 +9,24 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from .opinions import Opinion
+from ..errors import DubioError
+from .opinions import Opinion, OpinionLike, as_opinion, as_opinions
 
 EPS = 1e-10
 
 
-def expected_cross_entropy(opinion: Opinion, labels: Tensor) -> Tensor:
+def _per_post(opinion: Opinion, values: Tensor, name: str) -> Tensor:
+    """`values`, if there is one for each post. Any other shape would broadcast into a wrong loss."""
+    values = torch.as_tensor(values, device=opinion.label.device)
+    if values.shape != opinion.label.shape:
+        raise DubioError(f"{name} must have the shape {tuple(opinion.label.shape)}, not {tuple(values.shape)}.")
+    return values
+
+
+def expected_cross_entropy(opinion: OpinionLike, labels: Tensor) -> Tensor:
     """Cross-entropy averaged over p ~ Dir(alpha): digamma(S) - digamma(alpha_y)."""
+    opinion = as_opinion(opinion)
+    labels = _per_post(opinion, labels, "labels").long()
     return opinion.strength.digamma() - opinion.alpha.gather(1, labels[:, None])[:, 0].digamma()
 
 
@@ -25,13 +39,14 @@ def kl_to_uniform_dirichlet(alpha: Tensor) -> Tensor:
     return (log_normaliser + ((wide - 1) * (wide.digamma() - strength.digamma())).sum(-1)).to(alpha.dtype)
 
 
-def misleading_evidence(opinion: Opinion, labels: Tensor) -> Tensor:
+def misleading_evidence(opinion: OpinionLike, labels: Tensor) -> Tensor:
     """The KL term of Eq. 8, taken without the true class's evidence so that right evidence is free."""
-    wrong_classes = 1 - one_hot(labels, opinion.evidence.shape[-1])
+    opinion = as_opinion(opinion)
+    wrong_classes = 1 - one_hot(_per_post(opinion, labels, "labels").long(), opinion.evidence.shape[-1])
     return kl_to_uniform_dirichlet(opinion.evidence * wrong_classes + 1)
 
 
-def edl_loss(opinion: Opinion, labels: Tensor, kl_weight: float) -> Tensor:
+def edl_loss(opinion: OpinionLike, labels: Tensor, kl_weight: float = 1.0) -> Tensor:
     """Eq. 8: expected cross-entropy + gamma_t * KL."""
     return expected_cross_entropy(opinion, labels) + kl_weight * misleading_evidence(opinion, labels)
 
@@ -46,11 +61,13 @@ def huc_annealing(epoch: int, epochs: int, start: float = 0.01) -> float:
     return float(start ** (1 - epoch / epochs))
 
 
-def calibration_penalty(opinion: Opinion, accurate: Tensor, zeta: float) -> Tensor:
+def calibration_penalty(opinion: OpinionLike, accurate: Tensor, zeta: float) -> Tensor:
     """Eq. 10 for one head: punish being uncertain where `accurate`, and certain elsewhere.
 
     With each head's own hits as `accurate` this is EUC; `huc_loss` shares one mask between the heads.
     """
+    opinion = as_opinion(opinion)
+    accurate = _per_post(opinion, accurate, "accurate").bool()
     certainty = opinion.belief.sum(-1)  # 1 - u, without the cancellation
     accurate_but_uncertain = -zeta * opinion.confidence * (certainty + EPS).log()
     wrong_but_certain = -(1 - zeta) * (1 - opinion.confidence) * (opinion.uncertainty + EPS).log()
@@ -58,9 +75,12 @@ def calibration_penalty(opinion: Opinion, accurate: Tensor, zeta: float) -> Tens
 
 
 def huc_loss(
-    text: Opinion, image: Opinion, text_labels: Tensor, image_labels: Tensor, zeta: float
+    text: OpinionLike, image: OpinionLike, text_labels: Tensor, image_labels: Tensor, zeta: float
 ) -> tuple[Tensor, Tensor]:
     """Eq. 10 for both heads. A post is accurate only if both are right; a label of -1 counts against neither."""
+    text, image = as_opinions(text, image)
+    text_labels = _per_post(text, text_labels, "text_labels")
+    image_labels = _per_post(image, image_labels, "image_labels")
     accurate = ((text.label == text_labels) | (text_labels < 0)) & ((image.label == image_labels) | (image_labels < 0))
     return calibration_penalty(text, accurate, zeta), calibration_penalty(image, accurate, zeta)
 
@@ -73,7 +93,8 @@ def avuc_loss(confidence: Tensor, uncertainty: Tensor, accurate: Tensor, thresho
     return -((counts * (accurate == certain)).sum() / (counts.sum() + EPS) + EPS).log()
 
 
-def degree_of_conflict(first: Opinion, second: Opinion) -> Tensor:
+def degree_of_conflict(first: OpinionLike, second: OpinionLike) -> Tensor:
     """The distance between two opinions' probabilities, as far as both are certain (Xu et al. 2024)."""
+    first, second = as_opinions(first, second)
     distance = (first.probabilities - second.probabilities).abs().sum(-1) / 2
     return distance * (1 - first.uncertainty) * (1 - second.uncertainty)

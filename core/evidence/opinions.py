@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ..errors import DubioError
+
 LOGIT_BOUND = 10.0
 
 
@@ -69,6 +71,30 @@ class Opinion:
         return self.probabilities.amax(-1)
 
 
+OpinionLike = Opinion | Tensor
+
+
+def as_opinion(given: OpinionLike) -> Opinion:
+    """An opinion as it is, or the opinion of a tensor of evidence."""
+    if isinstance(given, Opinion):
+        return given
+    evidence = torch.as_tensor(given)
+    if evidence.dim() != 2 or evidence.shape[1] < 2:
+        raise DubioError(f"Evidence has the shape (batch, classes), not {tuple(evidence.shape)}.")
+    if (evidence < 0).any():
+        raise DubioError("Evidence is never negative. For logits, give Opinion.from_logits(logits).")
+    return Opinion.from_evidence(evidence.to(torch.promote_types(evidence.dtype, torch.float32)))
+
+
+def as_opinions(first: OpinionLike, second: OpinionLike) -> tuple[Opinion, Opinion]:
+    """Two opinions on the same posts and classes."""
+    first, second = as_opinion(first), as_opinion(second)
+    if first.evidence.shape != second.evidence.shape:
+        shapes = " and ".join(str(tuple(own.evidence.shape)) for own in (first, second))
+        raise DubioError(f"The two opinions need evidence of one shape, and have {shapes}.")
+    return first, second
+
+
 def mixture(first: Opinion, second: Opinion, share: Tensor) -> Opinion:
     """The weighted mean of two opinions' beliefs and u. `share`, from 0 to 1, is the weight of `second`."""
     belief = torch.lerp(first.belief, second.belief, share[..., None])
@@ -77,8 +103,14 @@ def mixture(first: Opinion, second: Opinion, share: Tensor) -> Opinion:
     return Opinion(evidence, torch.where(evidence.any(-1) & (share > 0), evidence.argmax(-1), first.label))
 
 
-def normalised_entropy(probabilities: Tensor) -> Tensor:
-    """-sum_k p_k ln p_k / ln M: the uncertainty of a method that has no evidence."""
-    classes = probabilities.new_tensor(probabilities.shape[-1])
-    entropy: Tensor = torch.special.entr(probabilities).sum(-1)
-    return (entropy / classes.log()).clamp(0, 1)
+def normalised_entropy(probabilities: Tensor, classes: Tensor | None = None) -> Tensor:
+    """-sum_k p_k ln p_k / ln M: the uncertainty of a method that has no evidence.
+
+    Args:
+        classes: M for each post, if some classes are ruled out.
+    """
+    if classes is None:
+        classes = probabilities.new_tensor(probabilities.shape[-1])
+    possible = probabilities.masked_fill(probabilities == 0, 1)  # both add nothing, but 0 has no gradient
+    entropy: Tensor = torch.special.entr(possible).sum(-1)
+    return (entropy / classes.clamp(min=2).log()).clamp(0, 1)

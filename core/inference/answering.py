@@ -13,7 +13,7 @@ from ..evidence.fusion import Answer, opposite_mass
 from ..evidence.opinions import Opinion
 from ..methods.base.batch import Batch
 from ..methods.base.method import Method
-from ..words import CONFLICT, LABELS, MODALITIES, POSITIVE
+from ..words import CONFLICT, LABELS, MODALITIES, POSITIVE, Modality
 from .calibration import Answers, Calibration, Floats, Ints, OppositeCalibration
 from .prediction import COLUMNS, EVIDENCE, NOT_SURE, PROBABILITIES
 from .saved import CASES, Model
@@ -39,9 +39,9 @@ def _arrays(answer: Answer) -> Answers:
     return Answers(probabilities, answer.label.cpu().numpy(), uncertainty, _floats(pitfalls))
 
 
-def _alone(answer: Answer, modality: str, opinion: Opinion) -> Answers:
+def _alone(method: Method, answer: Answer, modality: Modality, opinion: Opinion) -> Answers:
     """What the answer would be from that modality's `opinion` alone."""
-    own = Answer(opinion.label, opinion.probabilities, opinion.uncertainty)
+    own = Answer(opinion.label, method.known_labels.probabilities(opinion, modality), opinion.uncertainty)
     if modality == "text":
         own = replace(own, sarcasm=answer.sarcasm, mistranslation=answer.mistranslation)
     return _arrays(own)
@@ -62,7 +62,7 @@ def _pieces(batch: Batch) -> Iterator[Batch]:
 @torch.inference_mode()
 def answers(method: Method, batch: Batch) -> Answers:
     """For a batch of any size."""
-    pieces = [vars(_arrays(method(piece))) for piece in _pieces(batch)]
+    pieces = [vars(_arrays(method.answer(piece))) for piece in _pieces(batch)]
     return Answers(**{name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
 
 
@@ -92,7 +92,7 @@ def fit_opposite(method: Method, labelled: Batch, opposite: Batch, share: float)
     kinds = [batch[batch.modalities.all(1)] for batch in (labelled, opposite)]
     if not all(map(len, kinds)):
         return None
-    masses = [np.concatenate([_opposite_mass(method(piece)) for piece in _pieces(batch)]) for batch in kinds]
+    masses = [np.concatenate([_opposite_mass(method.answer(piece)) for piece in _pieces(batch)]) for batch in kinds]
     return OppositeCalibration.fit(masses[0], masses[1], share)
 
 
@@ -105,7 +105,7 @@ def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
 
 
 def _table(model: Model, batch: Batch) -> pd.DataFrame:
-    answer: Answer = model.method(batch)
+    answer = model.method.answer(batch)
     own, sources = _arrays(answer), _sources(answer, batch)
     rule = np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy()
     calibrations = [model.calibrations[case] for case in CASES]
@@ -124,7 +124,7 @@ def _table(model: Model, batch: Batch) -> pd.DataFrame:
         columns |= {"opposite_chance": chance, "risk": risk_with_opposite(risk, chance, rule == CONFLICT)}
     for modality, opinion in zip(MODALITIES, (answer.text, answer.image), strict=True):
         if opinion is not None:
-            present, alone = batch.present[modality].numpy(), _alone(answer, modality, opinion)
+            present, alone = batch.present[modality].numpy(), _alone(model.method, answer, modality, opinion)
             numbers = [model.calibrations[modality].risk(alone), alone.uncertainty, *_floats(opinion.evidence).T]
             names = [f"{modality}_risk", f"{modality}_uncertainty", *EVIDENCE[modality]]
             columns[f"{modality}_label"] = _named(np.where(present, alone.label, -1), "label")

@@ -80,9 +80,9 @@ class Calibration:
         return misread + (1 - misread) * answers.pitfalls
 
     def label_sets(self, answers: Answers) -> NDArray[np.bool_]:
-        """Shape (posts, labels)."""
+        """Shape (posts, labels). A label that the model does not know has no probability, and is in no set."""
         is_answer = np.arange(answers.probabilities.shape[1]) == answers.label[:, None]
-        sets: NDArray[np.bool_] = (answers.probabilities >= self.floor) | is_answer
+        sets: NDArray[np.bool_] = ((answers.probabilities >= self.floor) & (answers.probabilities > 0)) | is_answer
         return sets
 
 

@@ -41,6 +41,11 @@ class Predictor:
         """`model` is a folder, or `dubio`, `ulf-huc` or `ulf`. Encoders are fetched and loaded on first use."""
         return cls(Model.load(model))
 
+    @property
+    def labels(self) -> list[str]:
+        """The labels that it can give a post: those that it was trained on."""
+        return self.model.method.known_labels.names()["post"]
+
     def predict(self, text: str | None = None, image: PictureSource | None = None) -> Prediction:
         """Answer one post. `image` is a path, a file's bytes or a Pillow image.
 

@@ -16,8 +16,9 @@ from ..data.posts import Post
 from ..encoders.features import View, was_learned
 from ..encoders.registry import get_encoder, with_weights
 from ..errors import DubioError
+from ..evidence.known_labels import KnownLabels
 from ..methods.base.method import Method, Settings
-from ..methods.registry import get_method
+from ..methods.registry import get_method, is_built_in, own_method
 from ..progress import Progress, silent
 from ..storage.atomic import write_folder
 from ..storage.records import dump_record
@@ -53,10 +54,13 @@ class Model:
         return max(scores) if self.method.settings.patience else scores[-1]
 
     def save(self, folder: Path) -> None:
-        tensors = {f"method.{name}": value.contiguous() for name, value in self.method.state_dict().items()}
+        # Copies, because safetensors refuses tied weights.
+        tensors = {f"method.{name}": value.contiguous().clone() for name, value in self.method.state_dict().items()}
         weights = safetensors.torch.save({**tensors, "seen": torch.from_numpy(self.seen.view(np.int64).copy())})
         card = {
             "method": self.method.name,
+            "class": _class_name(type(self.method)),
+            "labels": self.method.known_labels.names(),
             "fusion": self.method.fusion,
             "views": {name: _describe(view) for name, view in self.method.views.items()},
             "settings": asdict(self.method.settings),
@@ -85,15 +89,48 @@ class Model:
             views = {name: _view(about, folder) for name, about in card["views"].items()}
             tensors = safetensors.torch.load(weights)
             seen = tensors.pop("seen").numpy().view(np.uint64)
-            method = get_method(card["method"])(views, Settings(**card["settings"]))
-            method.load_state_dict({name.removeprefix("method."): value for name, value in tensors.items()})
+            state = {name.removeprefix("method."): value for name, value in tensors.items()}
+            method = _method(card, views, state, folder)
+            method.known_labels = KnownLabels.from_names(card.get("labels", {}))
             calibrations = {case: _calibration(**card["calibrations"][case]) for case in CASES}
             trained = {modality: int(card["trained"][modality]) for modality in CASES[1:]}
             opposite = _opposite(**card["opposite"]) if card["opposite"] else None
             return cls(method.eval(), calibrations, seen, card["seed"], trained, card["history"], opposite)
         except (OSError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
-            cause = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
-            raise DubioError(f"The model folder {folder} is damaged ({cause}).") from error
+            raise DubioError(f"The model folder {folder} is damaged ({_cause(error)}).") from error
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+
+
+def _class_name(method: type[Method]) -> str | None:
+    """Where a user's own method was defined. It is only ever shown, and never imported."""
+    return None if is_built_in(method) else f"{method.__module__}.{method.__qualname__}"
+
+
+def _method(card: dict[str, Any], views: dict[str, View], state: dict[str, torch.Tensor], folder: Path) -> Method:
+    """The card's method with the weights `state`."""
+    name, settings = card["method"], Settings(**card["settings"])
+    if not card.get("class"):
+        method = get_method(name)(views, settings)
+        method.load_state_dict(state)
+        return method
+    own = own_method(name)
+    if own is None:
+        raise DubioError(
+            f"{folder} was trained with the method {name!r}, the class {card['class']!r}, which is not part of dubio. "
+            "A model folder holds no code: in Python, import or define that class before you load the model."
+        )
+    try:
+        method = own(views, settings)
+        method.load_state_dict(state)
+    except Exception as error:  # the user's code may raise anything
+        raise DubioError(
+            f"The weights in {folder} do not fit the class {_class_name(own)} as it is now ({_cause(error)}). "
+            "Define it as it was in training, or train again."
+        ) from error
+    return method
 
 
 def _calibration(weights: list[float], floor: float) -> Calibration:

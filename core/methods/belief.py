@@ -67,9 +67,12 @@ class Belief(Method):
     def fuse(self, text: Opinion, image: Opinion) -> Answer:
         return belief_fusion(text, image, self.log_pair_odds.exp())
 
+    def fused(self, batch: Batch) -> Answer:
+        """The answer as if every post had both modalities."""
+        return self.fuse(*self.known_labels.opinions(*self.opinions(batch, *self.readings(batch))))
+
     def forward(self, batch: Batch) -> Answer:
-        fused = self.fuse(*self.opinions(batch, *self.readings(batch)))
-        return with_lone_modalities(fused, batch.present["text"], batch.present["image"])
+        return with_lone_modalities(self.fused(batch), batch.present["text"], batch.present["image"])
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
         readings = self.readings(batch)

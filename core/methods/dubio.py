@@ -97,8 +97,7 @@ class Dubio(Belief):
         return total
 
     def forward(self, batch: Batch) -> Answer:
-        fused = self.fuse(*self.opinions(batch, *self.readings(batch)))
-        answer = without_mute_modalities(fused, batch.present["text"], batch.present["image"])
+        answer = without_mute_modalities(self.fused(batch), batch.present["text"], batch.present["image"])
         assert answer.text is not None
         sarcastic, foreign = probe(torch.stack([self.sarcasm, self.foreign]), batch.features["text"]).sigmoid().T
         speaks = audibility(answer.text.uncertainty)

@@ -19,6 +19,7 @@ class Tmc(TwoHeads):
     summary = "Softplus evidence per modality, combined by Dempster's rule"
     fused_uncertainty = "u of the combined opinion, never above either head's"
     fusion = "combined"
+    heads_learn_post_label = True
 
     def sources(self, batch: Batch) -> list[tuple[Opinion, Tensor]]:
         """Each opinion, the text's and the picture's first, and which posts have it."""
@@ -29,8 +30,9 @@ class Tmc(TwoHeads):
         return reduce(dempster, opinions)
 
     def forward(self, batch: Batch) -> Answer:
-        opinions = [opinion for opinion, _ in self.sources(batch)]
-        fused = combined(self.combine(opinions), *opinions[:2])
+        text, image, *others = (opinion for opinion, _ in self.sources(batch))
+        text, image = self.known_labels.opinions(text, image)
+        fused = combined(self.combine([text, image, *others]), text, image)
         return with_lone_modalities(fused, batch.present["text"], batch.present["image"])
 
     def evidential_loss(self, sources: list[tuple[Opinion, Tensor]], batch: Batch, kl_weight: float) -> Tensor:

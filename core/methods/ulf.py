@@ -20,7 +20,8 @@ class Ulf(TwoHeads):
         return ulf(text, image)
 
     def forward(self, batch: Batch) -> Answer:
-        return with_lone_modalities(self.fuse(*self.opinions(batch)), batch.present["text"], batch.present["image"])
+        fused = self.fuse(*self.known_labels.opinions(*self.opinions(batch)))
+        return with_lone_modalities(fused, batch.present["text"], batch.present["image"])
 
     def head_losses(self, text: Opinion, image: Opinion, batch: Batch, step: Step) -> tuple[Tensor, Tensor]:
         """Per post, for the text head and the picture head. Each learns its own modality's label."""

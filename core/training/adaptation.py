@@ -14,6 +14,7 @@ from torch.func import functional_call
 from torch.nn.functional import nll_loss
 
 from ..evidence.fusion import Answer
+from ..evidence.known_labels import KnownLabels
 from ..inference.answering import CHUNK
 from ..methods.base.batch import Batch, gathered
 from ..methods.base.method import Method
@@ -29,13 +30,14 @@ def _nll(probabilities: Tensor, labels: Tensor) -> Tensor:
     return nll_loss(probabilities.clamp(min=1e-6).log(), labels, ignore_index=NONE, reduction="sum")
 
 
-def _misfit(answer: Answer, batch: Batch) -> Tensor:
+def _misfit(answer: Answer, batch: Batch, known: KnownLabels) -> Tensor:
     """The NLL of the post labels and of the modalities' own. A lone modality's label is the post's, and counts once."""
+    answer = known.answer(answer, batch.modalities)
     misfit = _nll(answer.probabilities, batch.labels["post"])
     for modality, opinion in zip(MODALITIES, (answer.text, answer.image), strict=True):
         if opinion is not None:
             own = torch.where(batch.modalities.all(1), batch.labels[modality], NONE)
-            misfit = misfit + _nll(opinion.probabilities, own)
+            misfit = misfit + _nll(known.probabilities(opinion, modality), own)
     return misfit
 
 
@@ -83,6 +85,8 @@ def prior_spreads(method: Method, labelled: Batch) -> dict[str, Tensor]:
 def adapted(method: Method, labelled: Batch) -> Method:
     """A copy of `method` that has learned from `labelled`, whose labels are NONE wherever nobody gave one."""
     method = copy.deepcopy(method).eval()
+    taught = [modality for modality in MODALITIES if labelled.present[modality].any()]
+    method.known_labels = method.known_labels.extended(method.labels_in(labelled), taught)
     start = {name: parameter.detach().clone() for name, parameter in method.named_parameters()}
     spreads = prior_spreads(method, labelled)
     shifts = {name: torch.zeros_like(value, requires_grad=True) for name, value in start.items()}  # in deviations
@@ -100,7 +104,7 @@ def adapted(method: Method, labelled: Batch) -> Method:
         total = penalty.item()
         for rows in torch.arange(len(labelled)).split(CHUNK):
             piece = labelled[rows]
-            misfit = _misfit(functional_call(method, weights(), (piece,)), piece)
+            misfit = _misfit(functional_call(method, weights(), (piece,)), piece, method.known_labels)
             torch.autograd.backward(misfit)
             total += misfit.item()
         return total

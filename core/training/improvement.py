@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..data.dataset import Dataset
 from ..data.fingerprints import fingerprints
@@ -21,6 +21,7 @@ from ..data.splits import FEWEST_POSTS, duplicate_groups, group_split
 from ..errors import DubioError
 from ..evaluation.gain import FEWEST_TO_CALIBRATE, PICKED, REPRESENTATIVE, Gain, Improvement
 from ..evidence.fusion import Answer
+from ..evidence.known_labels import KnownLabels
 from ..inference.answering import answer_table, fit_calibrations
 from ..inference.calibration import Calibration
 from ..inference.catalog import ModelName, model_title
@@ -42,12 +43,14 @@ IMPROVING = Stage("Learning and checking")
 class _OutOfFold(Method):
     """Answers each post with the method that did not learn it, which `fold_of` names for the post's `index`."""
 
-    def __init__(self, methods: Sequence[Method], fold_of: Tensor) -> None:
+    def __init__(self, methods: Sequence[Method], fold_of: Tensor, known_labels: KnownLabels) -> None:
         super().__init__(methods[0].views, methods[0].settings)
-        self.methods, self.fold_of = nn.ModuleList(methods), fold_of
+        self.methods, self.fold_of = list(methods), fold_of
+        self.known_labels = known_labels
 
     def forward(self, batch: Batch) -> Answer:
-        answer: Answer = _from_own_fold([method(batch) for method in self.methods], self.fold_of[batch.index])
+        answers = [method.answer(batch) for method in self.methods]
+        answer: Answer = _from_own_fold(answers, self.fold_of[batch.index])
         return answer
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
@@ -151,7 +154,7 @@ def improve(
     for fold in range(len(folds) + 1):  # the last round leaves out no post, and gives the model that is kept
         progress(IMPROVING, fold, len(folds) + 1)
         methods.append(adapted(model.method, batch[torch.from_numpy(fold_of != fold)]))
-    out_of_fold = _OutOfFold(methods[:-1], torch.from_numpy(fold_of)).eval()
+    out_of_fold = _OutOfFold(methods[:-1], torch.from_numpy(fold_of), methods[-1].known_labels).eval()
 
     is_new, is_picked = ~model.has_seen(examples.posts, progress), examples.keys.isin(list(picked))
     kinds = {REPRESENTATIVE: is_new & ~is_picked, PICKED: is_new & is_picked}

@@ -91,6 +91,7 @@ class _Training:
             self.dev = replace(dev, batch=with_post_labels(dev.batch))
 
         method = recipe.build()
+        method.known_labels = method.labels_in(self.train.batch)
         method.before_training(self.train.batch)
         self.learner = Learner(method, recipe.tunable if self.settings.fine_tune else set(), accelerator.autocast)
         self.wrapped, self.optimiser = accelerator.prepare(self.learner, self.learner.optimiser())

@@ -96,11 +96,8 @@ def test_the_interface_carries_tokens_regions_and_state(table, tmp_path):
             self.visits[batch.index.numpy()] += 1
             return torch.nn.functional.nll_loss(self(batch).probabilities.log(), batch.labels["post"])
 
-    try:
-        model = train(read_posts(table), Recipe("test-pooling"))[0]
-        model.save(tmp_path / "saved")
-        loaded = Predictor.load(tmp_path / "saved")
-    finally:
-        del Pooling.name
+    model = train(read_posts(table), Recipe("test-pooling"))[0]
+    model.save(tmp_path / "saved")
+    loaded = Predictor.load(tmp_path / "saved")
     assert set(model.method.visits) == {10} and loaded.model.method.epochs == 10
     assert loaded.predict_post(read_posts(table).posts()[0]).label == "negative"

@@ -3,10 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ...encoders.features import View
+from ...errors import DubioError
 from ...evidence.fusion import Answer
 from ...evidence.opinions import normalised_entropy
 from ..layers.heads import JointHead
@@ -23,11 +25,18 @@ class Classifier(Method):
     fused_uncertainty = "the entropy of the probabilities, divided by ln 3"
 
     @abstractmethod
-    def fused_logits(self, batch: Batch) -> Tensor: ...
+    def fused_logits(self, batch: Batch) -> Tensor:
+        """Shape (posts, 3), for negative, neutral and positive."""
 
     def forward(self, batch: Batch) -> Answer:
-        probabilities = self.fused_logits(batch).softmax(1)
-        return Answer(probabilities.argmax(1), probabilities, normalised_entropy(probabilities))
+        logits, known = self.fused_logits(batch), self.known_labels.of_posts(batch.modalities, has_opinions=False)
+        if logits.shape != known.shape:
+            raise DubioError(
+                f"{type(self).__name__}.fused_logits must give the shape (posts, 3), not {tuple(logits.shape)}: "
+                "negative, neutral and positive, even for data with two of them."
+            )
+        probabilities = logits.masked_fill(~known, -torch.inf).softmax(1)
+        return Answer(probabilities.argmax(1), probabilities, normalised_entropy(probabilities, known.sum(1)))
 
     def loss(self, batch: Batch, step: Step) -> Tensor:
         return cross_entropy(self.fused_logits(batch), batch.labels["post"])
