@@ -41,7 +41,8 @@ def test_a_head_starts_from_the_encoders_probes_and_rehearses_them(table, monkey
     monkeypatch.setattr(encoder, "knowledge", lambda: known)
     head = train(read_posts(table), Recipe())[0].method.text
     expected = probe(labels, far[None]).softmax(1)
-    np.testing.assert_allclose(head.read(far[None]).plain.probabilities.detach(), expected, atol=0.05)
+    evidence = head.read(far[None]).plain.evidence.detach()  # training sets how much there is, but not for which label
+    np.testing.assert_allclose(evidence / evidence.sum(), expected, atol=0.005)
 
 
 @pytest.mark.parametrize(
