@@ -173,6 +173,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=_path, metavar="FILE", help="save as .csv, .tsv, .xlsx, .json, .jsonl or .parquet"
     )
+    parser.add_argument("--slide", type=_path, metavar="FILE.png", help="save the post and its answer as a slide")
     parser.add_argument("--ray", metavar="ADDRESS", help="predict DATA on this Ray cluster, and write Parquet")
     _where(parser)
     _reading(parser)

@@ -54,8 +54,10 @@ def outlasting_pipes() -> Iterator[None]:
         out.flush()
 
 
-def saving(check: Callable[[Path], None], shared_by_ranks: bool = False) -> Callable[[Command], Command]:
-    """Decorates a command. `check` refuses an `--out` that it could not write, and runs under the lock.
+def saving(
+    check: Callable[[Path], None], shared_by_ranks: bool = False, option: str = "out"
+) -> Callable[[Command], Command]:
+    """Decorates a command. `check` refuses a path in `option` that it could not write, and runs under the lock.
 
     With `shared_by_ranks`, only the first of the processes that `accelerate launch` starts takes it, since only
     that one saves.
@@ -64,12 +66,12 @@ def saving(check: Callable[[Path], None], shared_by_ranks: bool = False) -> Call
     def decorate(run: Command) -> Command:
         @functools.wraps(run)
         def guarded(options: Namespace) -> int:
-            if options.out is None:
+            if (path := getattr(options, option)) is None:
                 return run(options)
             if shared_by_ranks and int(os.environ.get("RANK", 0)):
                 return run(options)
-            with claimed(options.out), outlasting_pipes():
-                check(options.out)
+            with claimed(path), outlasting_pipes():
+                check(path)
                 return run(options)
 
         return guarded
@@ -84,5 +86,6 @@ def require_new_folder(folder: Path) -> None:
 
 
 saves_file = saving(require_replaceable)
+saves_slide = saving(require_replaceable, option="slide")
 saves_folder = saving(require_new_folder)
 saves_trained_model = saving(require_new_folder, shared_by_ranks=True)

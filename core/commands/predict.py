@@ -19,7 +19,7 @@ from ..data.posts import Picture, Post
 from ..data.texts import whole
 from ..encoders.precision import detect_backend
 from ..errors import DubioError
-from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, read_card
+from ..inference.catalog import DEFAULT, SHIPPED, model_digest, model_folder, model_title, read_card
 from ..inference.cluster import answer_on_ray, backend_on_ray, connected, require_ray
 from ..inference.explanation import Story
 from ..inference.pieces import PIECE, Answered, Asked, Pieces, Unfinished
@@ -39,7 +39,7 @@ from .common import (
     say_columns,
     terminal_progress,
 )
-from .outputs import saves_file
+from .outputs import saves_file, saves_slide
 
 
 @saves_file
@@ -53,6 +53,10 @@ def run(options: Namespace) -> int:
         raise DubioError("--where chooses among the posts of DATA.")
     if options.ray and (single or not options.out or options.out.suffix.lower() != ".parquet"):
         raise DubioError("--ray needs DATA, and --out with a file name that ends in .parquet.")
+    if options.slide and not single:
+        raise DubioError("A slide shows one post. Give --text or --image instead of DATA.")
+    if options.slide and options.slide.suffix.lower() != ".png":
+        raise DubioError(f"A slide is a PNG picture, so its name must end in .png, which {options.slide} does not.")
     options.model = options.model or DEFAULT
     read_card(options.model)
     if options.out:
@@ -60,6 +64,7 @@ def run(options: Namespace) -> int:
     return _one(options) if single else _many(options)
 
 
+@saves_slide
 def _one(options: Namespace) -> int:
     post = Post("1", whole(options.text or ""), Picture.of(options.image) if options.image else None)
     post.check()
@@ -79,9 +84,20 @@ def _one(options: Namespace) -> int:
     if options.out:
         content = pd.DataFrame({"text": [post.text], "typed_text": [""], "image": [str(options.image or "")]})
         _save([(table, content, OwnColumns())], options.out)
+    if options.slide:
+        _save_slide(post, prediction, predictor.story(prediction), options)
     if prediction.truncated:
         say("The text was too long for the encoder, which read only the start.")
     return 0
+
+
+def _save_slide(post: Post, prediction: Prediction, story: Story, options: Namespace) -> None:
+    from ..figures.slide import slide_png  # matplotlib is slow to import
+
+    picture = slide_png(post, prediction, story, model_title(options.model))
+    with writing(options.slide) as file:
+        file.write(picture)
+    say(f"Saved the slide to {options.slide}.")
 
 
 def _filters_on_labels(options: Namespace) -> bool:
@@ -166,8 +182,9 @@ def _answer(model: str, pieces: Pieces, progress: Progress, asked: Asked) -> Ans
 
 
 def _protect_inputs(options: Namespace, inputs: Iterable[Path | None]) -> None:
-    if options.out:
-        require_not_input(options.out, chain(model_folder(options.model).iterdir(), inputs))
+    """`inputs` may be an iterator only for DATA, which has no slide."""
+    for output in filter(None, (options.out, options.slide)):
+        require_not_input(output, chain(model_folder(options.model).iterdir(), inputs))
 
 
 def _save(pieces: Iterable[tuple[pd.DataFrame, pd.DataFrame, OwnColumns]], out: Path) -> None:

@@ -66,7 +66,6 @@ class ColourEmoji(AbstractPathEffect):
     def draw_path(
         self, renderer: RendererBase, gc: GraphicsContextBase, tpath: Path, affine: Transform, rgbFace: Any = None
     ) -> None:
-        renderer.draw_path(gc, tpath, affine, rgbFace)
         font = FT2Font(str(EMOJI_FONT))
         font.set_size(text_to_path.FONT_SCALE, text_to_path.DPI)
         for name, x, y in self._emoji_of(next(self._lines)):

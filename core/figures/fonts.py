@@ -16,6 +16,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
 from ..storage.paths import ASSETS
@@ -111,5 +112,6 @@ def use_fonts(figure: Figure) -> Figure:
         faces, _ = _faces_for(text)
         artist.set(text=text, fontfamily=[face.family for face in faces], parse_math=False, usetex=False)
         if _EMOJI in faces:
-            artist.set(path_effects=[*artist.get_path_effects(), ColourEmoji(artist)], wrap=False)
+            letters = artist.get_path_effects() or [Normal()]
+            artist.set(path_effects=[*letters, ColourEmoji(artist)], wrap=False)
     return figure

@@ -22,7 +22,7 @@ _POINTS_PER_PIXEL = 0.72
 _PLAIN: dict[str, Any] = {"parse_math": False}
 
 
-def _draw(axes: Axes, layer: Line | Area | Box | Text) -> None:
+def draw_layer(axes: Axes, layer: Line | Area | Box | Text) -> None:
     if isinstance(layer, Line):
         axes.plot(
             layer.x,
@@ -59,7 +59,7 @@ def to_file(chart: Chart, file_format: str) -> bytes:
     figure = Figure(figsize=(height * chart.aspect, height))
     axes = figure.add_subplot(frame_on=False, axisbelow=True, aspect="equal" if chart.square else "auto")
     for layer in chart.layers:
-        _draw(axes, layer)
+        draw_layer(axes, layer)
     _set_axis(axes, "x", chart.x)
     _set_axis(axes, "y", chart.y)
     named = bool(axes.get_legend_handles_labels()[1])

@@ -12,7 +12,9 @@ LEFT_TO_RIGHT_MARK, RIGHT_TO_LEFT_MARK = "\u200e", "\u200f"
 
 _STRONG = regex.compile(r"(?<rightwards>\p{Bidi_Class=L})|[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFTWARDS = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-_LONGEST_LETTER = 16  # in code points; a letter under more accents than this is an ornament
+_EXCESS_ACCENTS = regex.compile(r"(?<=[\u0300-\u036f]{2})[\u0300-\u036f]+")  # a tower of them would cover other lines
+_NARROWEST_LETTER = 0.25  # as a share of its size
+_LONGEST_LETTER = 16  # in code points, which holds every emoji
 
 
 def reads_right_to_left(text: str) -> bool:
@@ -47,9 +49,12 @@ def _how_many_fit(pieces: list[str], font: FontProperties, width: float, ending:
 
 def wrap(text: str, width: float, size: float, most_lines: int, bold: bool = False) -> list[str]:
     """The text as one paragraph, in lines of at most `width` points. What does not fit gives way to ELLIPSIS."""
-    text = "".join(_letters(" ".join(drawable(text).split())[: int(2 * width * most_lines)]))
+    text = " ".join(_EXCESS_ACCENTS.sub("", drawable(text)).split())
+    text = "".join(_letters(text))
     font = font_for(text, size, bold)
-    words, lines = list(LineBreaker(text, "en")), list[str]()
+    words, lines = list[str](), list[str]()
+    for word in LineBreaker(text, "en"):  # one that can never fit would be measured again for each line
+        words += _letters(word) if len(word) * size * _NARROWEST_LETTER > width else [word]
     while words and len(lines) < most_lines:
         ending = ""
         if len(lines) == most_lines - 1 and _how_many_fit(words, font, width) < len(words):
