@@ -85,8 +85,8 @@ def _groups(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--period", choices=["hour", "day", "week", "month", "quarter", "year"], help="for dates")
 
 
-def _data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=_path, metavar="DATA", help=DATA_HELP)
+def _data(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument("data", type=_path, nargs="?" if optional else None, metavar="DATA", help=DATA_HELP)
     parser.add_argument(
         "--consistent", action="store_true", help="only posts whose two labels agree, as in MVSA-Single-Small"
     )
@@ -179,10 +179,27 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
 
 
-def _evaluate(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--noise", metavar="KIND", help=NOISE_KINDS)
-    parser.add_argument("--epsilon", type=float, metavar="E", help="the strength of the noise, from 0 to 10")
+def _damage(parser: argparse.ArgumentParser, required: bool = False) -> None:
+    parser.add_argument("--noise", required=required, metavar="KIND", help=NOISE_KINDS)
+    parser.add_argument(
+        "--epsilon", type=float, required=required, metavar="E", help="the strength of the noise, from 0 to 10"
+    )
     parser.add_argument("--wrap", action="store_true", help="let Gaussian noise wrap round, as in published figures")
+
+
+def _noise(parser: argparse.ArgumentParser) -> None:
+    _damage(parser, required=True)
+    parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="a new folder for the damaged posts")
+    parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N")
+
+
+def _evaluate(parser: argparse.ArgumentParser) -> None:
+    _data(parser, optional=True)
+    parser.add_argument(
+        "--predictions", type=_path, metavar="FILE", help="score your own model's outputs, in columns such as p_NAME"
+    )
+    parser.add_argument("--name", help="what the app calls that model (default: the file's name)")
+    _damage(parser)
     parser.add_argument(
         "--folds", type=_whole(2, 10**6), metavar="K", help="train K models, and score each post out of fold"
     )
@@ -223,7 +240,11 @@ COMMANDS = {
         [_data, _own_labels, _new_model, _start, _recipe, _splits, _resume],
     ),
     "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
-    "evaluate": ("score a model on labelled posts", [_data, _own_labels, _model, _splits, _evaluate, _recipe, _json]),
+    "evaluate": (
+        "score a model on labelled posts, or a file of predictions",
+        [_evaluate, _own_labels, _model, _splits, _recipe, _json],
+    ),
+    "noise": ("write the damaged posts that evaluate meets, for your own model", [_data, _own_labels, _noise, _splits]),
     "reproduce": ("write the paper's tables and figures, with every baseline", [_reproduce, _splits, _training]),
     "methods": ("list the methods", [_json]),
     "download": ("fetch and convert the encoders, for use offline", [_model]),

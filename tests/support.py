@@ -162,3 +162,20 @@ def make_archive(folder, annotators):
     (folder / "data" / "posts.csv").unlink()
     (folder / "labelResultAll.txt").write_text("\r\n".join(lines))
     return folder
+
+
+def make_predictions(table, path, wrong_every=5):
+    """An outside model's evidence for the posts of `make_posts`. It errs on every so many, starting with the first."""
+    rows = []
+    with table.open() as file:
+        for number, post in enumerate(csv.DictReader(file)):
+            text, image = LABELS.index(post["text_label"]), LABELS.index(post["image_label"])
+            answers = {"": (LABEL_RULE[text][image] + (number % wrong_every == 0)) % 3, "text_": text, "image_": image}
+            row = {"id": post["id"]}
+            for prefix, answer in answers.items():
+                row |= {
+                    f"{prefix}evidence_{LABELS[code]}": 2 + number % 9 if code == answer else 1 for code in range(3)
+                }
+            rows.append(row)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return write_csv(path, rows)

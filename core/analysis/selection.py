@@ -155,11 +155,12 @@ def _passes(test: Filter, dataset: Dataset, answers: pd.DataFrame | None, parts:
     if field in LABEL_FIELDS:
         given = codes_of(dataset.frame[field])  # by the user, in a review
         return _has_word(test, np.where(given != NONE, given, answered_codes(answers, field)), LABEL_FIELDS[field])
-    codes = codes_of(answers["rule" if field == "rule" else "label"])
+    column = answers["rule" if field == "rule" else "label"]
+    codes, words = codes_of(column), tuple(column.cat.categories)
     if field == "outcome":
-        truth = codes_of(dataset.frame["label"])
+        truth = codes_of(dataset.frame["label"] if words == LABELS and dataset.has_labels else answers["true_label"])
         codes = np.where((codes != NONE) & (truth != NONE), codes != truth, NONE).astype(np.int8)
-    return _has_word(test, codes, ANSWER_FIELDS[field])
+    return _has_word(test, codes, ANSWER_FIELDS[field] if field == "outcome" else words)
 
 
 def _equal_or_not(test: Filter, is_equal: Mask) -> Mask:
@@ -169,10 +170,10 @@ def _equal_or_not(test: Filter, is_equal: Mask) -> Mask:
 
 
 def _has_word(test: Filter, codes: NDArray[np.int8], words: tuple[str, ...]) -> Mask:
-    word = test.value.lower()
-    if word and word not in words:
-        raise DubioError(f"The {test.column} cannot be {test.value[:40]!r}. It is one of {', '.join(words)}.")
-    return _equal_or_not(test, codes == (words.index(word) if word else NONE))
+    word, known = test.value.lower(), [each.lower() for each in words]
+    if word and word not in known:
+        raise DubioError(f"The {test.column} cannot be {test.value[:40]!r}. It is one of {', '.join(words[:20])}.")
+    return _equal_or_not(test, codes == (known.index(word) if word else NONE))
 
 
 def _distinct_that_pass(test: Filter, column: OwnColumn) -> Mask:

@@ -53,4 +53,4 @@ def _remember(options: Namespace) -> str | None:
     from .common import layout_of
 
     source = Source.at(options.data, layout_of(options), options.pictures, options.splits)
-    return Sources(data_home()).add(source)
+    return Sources(data_home()).add(source.recognised())

@@ -93,8 +93,11 @@ def say_columns(dataset: Dataset) -> None:
     say(dataset.describe_columns())
 
 
-def filtered(dataset: Dataset, options: Namespace) -> Dataset:
-    """The posts that `--where` leaves. A filter on answers, or on labels that the data lacks, runs the model."""
+def filtered(dataset: Dataset, options: Namespace, answers: pd.DataFrame | None = None) -> Dataset:
+    """The posts that `--where` leaves.
+
+    A filter on answers, or on labels that the data lacks, runs the model, unless `answers` are given.
+    """
     if not options.where:
         return dataset
     from ..analysis.selection import Selection
@@ -102,8 +105,8 @@ def filtered(dataset: Dataset, options: Namespace) -> Dataset:
     from ..evaluation.evaluate import Evaluation
     from ..evaluation.runs import RunStore
 
-    selection, answers, splits = Selection.parse(options.where, dataset), None, getattr(options, "splits", None)
-    if selection.needs_answers(dataset):
+    selection, splits = Selection.parse(options.where, dataset), getattr(options, "splits", None)
+    if answers is None and selection.needs_answers(dataset):
         dataset.require_content()
         evaluation = Evaluation(getattr(options, "model", None) or DEFAULT, answer_seen=True)
         with terminal_progress() as progress:
@@ -115,9 +118,9 @@ def filtered(dataset: Dataset, options: Namespace) -> Dataset:
     return chosen
 
 
-def selected(dataset: Dataset, options: Namespace) -> Dataset:
+def selected(dataset: Dataset, options: Namespace, answers: pd.DataFrame | None = None) -> Dataset:
     """The posts that `--where` and `--consistent` leave."""
-    dataset = filtered(dataset, options)
+    dataset = filtered(dataset, options, answers)
     chosen = dataset.consistent() if options.consistent else dataset
     if not len(chosen):
         raise DubioError(f"{dataset.name} has no post whose text label and image label agree.")

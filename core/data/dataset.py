@@ -125,6 +125,10 @@ class Dataset:
         """The posts whose two labels agree. Of MVSA-Single, these are MVSA-Single-Small."""
         return self.where(self.frame["consistency"] == "consistent")
 
+    def without_labels(self) -> "Dataset":
+        """The same posts, none of them labelled."""
+        return replace(self, votes=np.full_like(self.votes, NONE)).revoted("majority")
+
     def revoted(self, rule: str) -> "Dataset":
         """The same posts, labelled by another voting rule."""
         labels = label_posts(self.votes, rule, _lone(self.frame)).set_axis(self.frame.index)

@@ -119,6 +119,10 @@ class Noise:
         if not 0 <= self.epsilon <= STRONGEST:
             raise DubioError(f"Epsilon must be from 0 to {STRONGEST}, not {self.epsilon:g}.")
 
+    def __str__(self) -> str:
+        wrapped = ", wrapped" if self.wrap else ""
+        return f"{self.kind} at epsilon {self.epsilon:g}, seed {self.seed}{wrapped}"
+
     @property
     def removes(self) -> str | None:
         """The modality that posts lose, if this noise takes one away."""

@@ -55,9 +55,8 @@ class Picture:
         return open_picture(self.read(), self.name, side)
 
     def open_for_reading(self) -> Image.Image:
-        """Large enough for its small print, and with any edit. Noise shrinks it to the size that noise works at."""
-        picture = open_picture(self.read(), self.name, READING_SIDE)
-        return self.edit(picture) if self.edit else picture
+        """Large enough for its small print, unless noise has shrunk it: then it is the very picture that is encoded."""
+        return self.open(READING_SIDE)
 
 
 def _file_of(picture: Image.Image) -> bytes:

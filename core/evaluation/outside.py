@@ -185,7 +185,7 @@ def _table(predictions: Predictions, labels: Mapping[str, Rows]) -> pd.DataFrame
     if is_export(predictions.table.header):
         columns |= _exported(predictions)
     is_failure = (predictions.outputs[POST].label == NONE) & ~np.asarray(columns["seen"])
-    columns["error"] = pd.Series(np.where(is_failure, UNANSWERED, None), dtype=str)
+    columns["error"] = pd.Series(UNANSWERED, range(len(predictions)), dtype=str).where(is_failure)
     types = column_types(classes)
     empty = {
         name: pd.Series(index=range(len(predictions)), dtype=kind)

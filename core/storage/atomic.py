@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -106,7 +106,7 @@ def require_free(folder: Path) -> None:
             raise DubioError(f"{folder} already exists. Choose a new folder, or remove this one first.")
 
 
-def write_folder(folder: Path, files: dict[str, bytes]) -> None:
+def write_folder(folder: Path, files: dict[str, bytes] | Iterable[tuple[str, bytes]]) -> None:
     """Create `folder` with all of `files` or not at all. Never overwrites.
 
     An empty folder that exists is kept, since it may be a mount point or someone's working directory. The files
@@ -117,9 +117,12 @@ def write_folder(folder: Path, files: dict[str, bytes]) -> None:
     exists = os.path.isdir(target)
     with refusing_failure(folder), draft_in(target if exists else target.parent) as draft:
         draft.mkdir()
-        for name, data in files.items():
+        entries: dict[str, None] = {}
+        for name, data in files.items() if isinstance(files, dict) else files:
+            entries[name.partition("/")[0]] = None
+            (draft / name).parent.mkdir(exist_ok=True)
             with _written_through(draft / name) as file:
                 file.write(data)
-        moves = {draft / name: target / name for name in files} if exists else {draft: target}
+        moves = {draft / name: target / name for name in entries} if exists else {draft: target}
         for old, new in moves.items():
             patiently(partial(old.rename, new))

@@ -5,11 +5,11 @@ They cannot be made again as a model's runs can, so they belong to where the dat
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
@@ -25,11 +25,21 @@ def retitled(run: Run, title: str) -> Run:
     return Run(run.table, run.settings | {"title": title, "model": OUTSIDE + title})
 
 
+def title_of_file(name: str) -> str:
+    return PurePath(name.removesuffix(".gz")).stem
+
+
+def _is_same_file(first: dict[str, Any], second: dict[str, Any]) -> bool:
+    """Whether two runs came from one path, or from files with the same name and numbers."""
+    is_same_path = "path" in first and first["path"] == second.get("path")
+    return is_same_path or all(first[name] == second[name] for name in ("file", "content"))
+
+
 def _order_of(dataset: Dataset) -> str | None:
     """Identifies posts that have no ids but their row numbers, which mean other posts once a row is added."""
     if "id" in dataset.origins:
         return None
-    rows = pd.util.hash_pandas_object(dataset.frame[["text", "image"]])
+    rows = pd.util.hash_pandas_object(dataset.original.frame[["text", "image"] if dataset.has_content else ["label"]])
     return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()[:20]
 
 
@@ -60,25 +70,41 @@ class OutsideRuns:
             found = {path: about for path, about in found.items() if about["order"] in (None, order)}
         return found
 
-    def free_title(self, run: Run, dataset: Dataset, place: str, taken: tuple[str, ...] = ()) -> str:
-        """The run's title, numbered if another model's predictions under the same noise have it."""
-        others = {
+    def clean_titles(self, dataset: Dataset, place: str) -> list[str]:
+        """The models that have predictions for the undamaged posts."""
+        return [about["title"] for about in self.of(dataset, place).values() if not about["noise"]]
+
+    def likely_title(self, run: Run, dataset: Dataset, place: str, also: Sequence[str] = ()) -> str:
+        """A title for a run that has only its file's, and one that replaces no other file's run.
+
+        A noisy run goes with the model that its file is named after, or with the only one that there is.
+
+        Args:
+            also: More models with clean predictions, which are not kept here.
+        """
+        settings, title = run.settings, run.title
+        taken = {
             about["title"]
             for about in self.of(dataset, place).values()
-            if about["noise"] == run.settings["noise"] and about["content"] != run.settings["content"]
+            if about["noise"] == settings["noise"] and not _is_same_file(about, settings)
         }
-        titles = (run.title if number == 1 else f"{run.title} ({number})" for number in count(1))
-        return next(title for title in titles if title not in others and title not in taken)
+        if run.noise:
+            models = [*also, *self.clean_titles(dataset, place)]
+            fitting = [model for model in models if title.casefold().startswith(model.casefold())]
+            fitting = fitting or (models if len(models) == 1 else [])
+            title = max(set(fitting) - taken, key=len, default=title)
+        else:
+            taken.update(also)
+        titles = (title if number == 1 else f"{title} ({number})" for number in count(1))
+        return next(each for each in titles if each not in taken)
 
     def save(self, run: Run, dataset: Dataset, place: str) -> Path:
         """Keep `run` for `dataset`, in place of any with the same title and noise."""
-        identity = [place, run.title, run.settings["noise"]]
-        name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
+        identity = [run.title, run.settings["noise"]]
+        name = hashlib.sha256(json.dumps([place, *identity], sort_keys=True).encode()).hexdigest()[:20]
         path = self.folder / "predictions" / f"{name}.parquet"
         earlier = [
-            each
-            for each, about in self.of(dataset, place).items()
-            if [place, about["title"], about["noise"]] == identity
+            each for each, about in self.of(dataset, place).items() if [about["title"], about["noise"]] == identity
         ]
         run = run.against(dataset.original)
         answered = run.table[run.table["label"].notna() | run.table["error"].notna() | run.table["seen"]]

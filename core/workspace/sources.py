@@ -15,13 +15,14 @@ from ..data.dataset import Dataset
 from ..data.files import Tree, check_size, user_path
 from ..data.mvsa import LABEL_FILE
 from ..data.opening import Opened, on_disk, open_table, open_tree, sheets_of, table_names
-from ..data.predictions import Predictions, posts_in, predictions_in
+from ..data.predictions import Predictions, has_class_columns, posts_in, predictions_in
 from ..data.reading import dataset_of, read_posts
 from ..data.splits import read_splits
 from ..errors import DamagedFile, DubioError
 from ..limits import UPLOAD_BYTES
 from ..storage.atomic import write_folder
 from . import records
+from .outside_runs import OutsideRuns, title_of_file
 
 Upload = tuple[str, bytes]  # a file's name and content
 
@@ -88,7 +89,7 @@ class Source:
     def read(self, content: bool = True) -> Dataset:
         if self.is_predictions:
             opened = self.open()
-            return posts_in(predictions_in(opened.table, self.layout), opened, self._picture_tree())
+            return posts_in(predictions_in(opened.table, self.layout), opened, self.picture_tree())
         return read_posts(
             self.path, self.layout, pictures=self.pictures, labels=self.labels, content=content, confined=self.uploaded
         )
@@ -100,6 +101,8 @@ class Source:
     def title(self) -> str:
         """A name to offer for it. An uploaded label file has no folder to be named after."""
         path = Path(self.path)
+        if self.is_predictions:
+            return title_of_file(path.name)
         if path.name.casefold() == LABEL_FILE:
             return "MVSA labels" if self.uploaded and on_disk(path) == path else path.parent.name
         return path.name
@@ -116,13 +119,20 @@ class Source:
 
     def preview(self, opened: Opened, count: int) -> Dataset:
         """As `read` would give it, but with only the first `count` texts ready."""
-        return dataset_of(opened, self.layout, self._picture_tree(), self.labels, count)
+        return dataset_of(opened, self.layout, self.picture_tree(), self.labels, count)
 
-    def _picture_tree(self) -> Tree | None:
+    def picture_tree(self) -> Tree | None:
         return open_tree(Path(self.pictures), self.uploaded, self.layout.encoding) if self.pictures else None
 
     def predictions(self) -> Predictions:
         return predictions_in(self.open().table, self.layout)
+
+    def recognised(self) -> "Source":
+        """As a predictions file, if that is what the table is, and it has labels."""
+        with suppress(DubioError):
+            if has_class_columns(table := self.open().table) and predictions_in(table, self.layout).has_labels:
+                return replace(self, is_predictions=True)
+        return self
 
     def check(self) -> Dataset:
         """Refuse a source that cannot be read, without reading every text."""
@@ -165,7 +175,7 @@ class Sources:
         record = records.load("sources", self._path)
         return _sources_in(record, self._path), record.get("chosen")
 
-    def add(self, source: Source, title: str = "") -> str:
+    def add(self, source: Source, title: str = "", choose: bool = True) -> str:
         """Remember `source`, choose it, and return its name. A `title` names it, or renames it if it is known.
 
         Nothing that was said of a table is overwritten: adding it again keeps its label mapping and splits, and a
@@ -181,7 +191,8 @@ class Sources:
             if title or not name:
                 name = self._free_name(title or source.title(), known)
             record.setdefault("sources", {})[name] = asdict(source)
-            record["chosen"] = name
+            if choose:
+                record["chosen"] = name
         return name
 
     @staticmethod
@@ -203,11 +214,18 @@ class Sources:
             record["chosen"] = name
 
     def forget(self, name: str) -> None:
-        """Deletes dubio's copy of an upload, unless another name reads it. The user's own files and notes stay."""
+        """Deletes its outside runs and dubio's copy of an upload, unless another name reads the same table.
+
+        The user's own files and notes stay.
+        """
         with records.changing("sources", self._path) as record:
             if (saved := record.get("sources", {}).pop(name, None)) is None:
                 return
             in_use = {on_disk(Path(other["path"])).parent for other in record["sources"].values()}
+            is_still_read = any(other["path"] == saved["path"] for other in record["sources"].values())
+        outside = OutsideRuns(self.folder)
+        for path in () if is_still_read else outside.at(saved["path"]):
+            outside.forget(path)
         upload = on_disk(Path(saved["path"])).parent
         if upload.parent == self.folder / "uploads" and upload not in in_use:
             shutil.rmtree(upload, ignore_errors=True)

@@ -31,7 +31,8 @@ def posts_in(predictions: Predictions, opened: Opened | None = None, pictures: T
     ids = predictions.ids if predictions.ids is not None else pd.RangeIndex(1, len(predictions) + 1).astype(str)
     read = _with_content(predictions, opened, pictures) if opened else None
     content = read.frame[CONTENT_COLUMNS].reset_index(drop=True) if read else pd.DataFrame()
-    dataset = Dataset.build(predictions.name, content.assign(id=ids), _votes(predictions), ("1",), read and read.files)
+    files = read.files if read else None
+    dataset = Dataset.build(predictions.name, content.assign(id=ids), _votes(predictions), ("1",), files)
     origins = {role: origin for role, origin in (read.origins if read else {}).items() if role in ("text", "image")}
     return replace(
         dataset,

@@ -99,17 +99,13 @@ def predictions_in(table: Table, layout: Layout) -> Predictions:
         raise DubioError(f"The columns of the classes are empty in every row of {table.name}.")
     labels, notes = {}, list(table.notes)
     for role, source in zip(LABEL_ROLES, (*MODALITIES, POST), strict=True):
-        if (position := role_position(table.header, role, layout)) is not None and (
-            source in outputs or _are_labels(columns)
-        ):
+        # Beside other classes, a modality's label may be its sentiment, so it is read only if it is needed.
+        is_needed = source in outputs or columns.classes == LABELS
+        if is_needed and (position := role_position(table.header, role, layout)) is not None:
             answers = outputs.get(source, outputs[POST]).label
             labels[role], said = class_codes(table.column(position), columns, layout, answers, table.place)
             notes += said
     return Predictions(table, layout, columns, _ids(table, layout), outputs, labels, tuple(dict.fromkeys(notes)))
-
-
-def _are_labels(columns: ClassColumns) -> bool:
-    return columns.classes == LABELS
 
 
 def _only_modality(table: Table, columns: ClassColumns, outputs: Mapping[str, Outputs]) -> Outputs:
