@@ -1,8 +1,7 @@
 """Rebuild assets/: python -m scripts.build_assets DATA [STEP ...]
 
 DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public. The steps pictures, models, results and noise
-run by default; adapter, phrases and knowledge on request. For the step reproduction, DATA is the folder that
-`dubio reproduce` wrote.
+run by default; adapter, phrases and knowledge on request.
 """
 
 import argparse
@@ -30,7 +29,6 @@ from core.evaluation.robustness import NoiseSweep
 from core.evaluation.runs import Run, RunStore
 from core.inference.catalog import RESEEDED, SHIPPED, model_folder
 from core.progress import Progress
-from core.reproduction.results import FILE, Results
 from core.storage.atomic import write_file
 from core.storage.paths import ASSETS
 from core.training.recipe import Recipe
@@ -43,7 +41,6 @@ from .adapter.training import WORK, train_adapter
 from .calibration_mix import calibrated_on_mix
 from .phrases import phrase_vectors, text_vectors
 from .picture_probes import mood_knowledge, photos, scenes, word_probes
-from .study import ship
 
 RECIPES = {name: Recipe(name) for name in SHIPPED} | {RESEEDED: Recipe("ulf", seed=1)}
 PHOTOS = {
@@ -126,12 +123,8 @@ def phrases(data: Path, progress: Progress) -> None:
     write_file(PHRASE_VECTORS, phrase_vectors())
 
 
-def reproduction(study: Path, progress: Progress) -> None:
-    ship(Results.load(study / FILE))
-
-
 USUAL = (pictures, models, results, noise)
-STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, knowledge, reproduction)}
+STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, knowledge)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,25 +1,42 @@
-"""Ship the results of `dubio reproduce`, and fill the tables of docs/reproduction.md from them."""
+"""Ship the results of `dubio reproduce`, and fill the tables of docs/reproduction.md from them.
+
+DATA is a folder with MVSA_Single and MVSA_Multiple. Each set and pair of encoders in a STUDY replaces the shipped one.
+"""
+
+import argparse
+from pathlib import Path
 
 import pandas as pd
 
+from core import read_posts
 from core.reproduction import paper_tables, published
-from core.reproduction.results import Results
+from core.reproduction.linking import linked_keys
+from core.reproduction.results import FILE, GROUP, Results
 from core.workspace import shipped
 
 from .doc_tables import fill
 
+SHIPPED = shipped.RESULTS / "reproduction.parquet"
+ARCHIVES = {"single": "MVSA_Single", "small": "MVSA_Single", "multiple": "MVSA_Multiple"}
 MARKS = {"holds": "**{}**", "contradicted": "**{} (against)**", "unclear": "{}"}
 
 
-def _anonymous(results: Results) -> Results:
-    """Within each set, posts are numbered in the order of their mean risk, so that no row can be traced to its post."""
-    answers = results.answers
-    places = answers.groupby(["set", "key"], observed=True)["risk"].mean().groupby("set", observed=True).rank("first")
-    keys = places.loc[pd.MultiIndex.from_frame(answers[["set", "key"]])].astype(int).map("{:05}".format)
-    answers = answers.assign(key=pd.Categorical(keys))
-    return Results(
-        answers.sort_values(["set", "encoders", "method", "noise", "epsilon", "key", "seed"]), results.entries
-    )
+def _with_linked_keys(answers: pd.DataFrame, data: Path) -> pd.DataFrame:
+    """No row can then be traced to its post without MVSA's labels."""
+    tables = []
+    for name, rows in answers.groupby("set", observed=True):
+        keys = linked_keys(read_posts(data / ARCHIVES[str(name)], content=False))
+        tables.append(rows.assign(key=keys[rows["key"]].to_numpy()))
+    return pd.concat(tables)
+
+
+def ship(study: Results, data: Path) -> None:
+    old, replaced = Results.load(SHIPPED), {(each["set"], each["encoders"]) for each in study.entries}
+    kept = old.answers[~pd.MultiIndex.from_frame(old.answers[["set", "encoders"]]).isin(replaced)]
+    answers = pd.concat([kept, _with_linked_keys(study.answers, data)]).astype({"key": str})
+    answers = answers.sort_values([*GROUP, "noise", "epsilon", "key", "seed"], ignore_index=True)
+    entries = [each for each in old.entries if (each["set"], each["encoders"]) not in replaced] + study.entries
+    Results(answers.astype(dict.fromkeys([*GROUP, "noise", "key"], "category")), entries).save(SHIPPED)
 
 
 def _accuracies(results: Results) -> pd.DataFrame:
@@ -48,9 +65,7 @@ def _claims(results: Results) -> pd.DataFrame:
     return table[table["Posts"].isin(["clean", "gaussian 10"])]
 
 
-def ship(results: Results) -> None:
-    _anonymous(results).save(shipped.RESULTS / "reproduction.parquet")
-    shown = shipped.reproduction()
+def fill_tables(shown: Results) -> None:
     fill("reproduction.md", "accuracy", _accuracies(shown))
     fill("reproduction.md", "claims", _claims(shown))
     tuned = [
@@ -62,3 +77,13 @@ def ship(results: Results) -> None:
             "fine-tuned",
             pd.concat(tuned)[["Method", "Accuracy", "Weighted F1", "Published", "Caveat"]],
         )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("studies", type=Path, nargs="*", metavar="STUDY", help="a folder that `dubio reproduce` wrote")
+    options = parser.parse_args()
+    for folder in options.studies:
+        ship(Results.load(folder / FILE), options.data)
+    fill_tables(Results.load(SHIPPED))
