@@ -1,7 +1,7 @@
 """Rebuild assets/: python -m scripts.build_assets DATA [STEP ...]
 
-DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public. The steps pictures, models, results and noise
-run by default; adapter, phrases and knowledge on request.
+DATA is a folder with MVSA_Single, MVSA_Multiple, splits and public. The steps pictures, models, results, folds and
+noise run by default; adapter, phrases and knowledge on request.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from core.inference.catalog import RESEEDED, SHIPPED, model_folder
 from core.progress import Progress
 from core.storage.atomic import write_file
 from core.storage.paths import ASSETS
+from core.training.folds import cross_validate
 from core.training.recipe import Recipe
 from core.training.trainer import train
 from core.workspace import shipped
@@ -43,6 +44,7 @@ from .phrases import phrase_vectors, text_vectors
 from .picture_probes import mood_knowledge, photos, scenes, word_probes
 
 RECIPES = {name: Recipe(name) for name in SHIPPED} | {RESEEDED: Recipe("ulf", seed=1)}
+FOLDS = 10
 PHOTOS = {
     "astronaut": "astronaut.png",
     "cat": "chelsea.png",
@@ -100,6 +102,15 @@ def results(data: Path, progress: Progress) -> None:
         Evaluation(name).run(shipped.examples(), progress).save(shipped.RESULTS / f"examples-{name}.parquet")
 
 
+def folds(data: Path, progress: Progress) -> None:
+    """What Calibration opens on. Each run is saved as it ends, in the order of the first one's risks."""
+    dataset, order = _single(data)[0], None
+    for name in SHIPPED:
+        run = cross_validate(dataset, RECIPES[name], FOLDS, progress)
+        order = run.table["risk"].to_numpy().argsort(kind="stable") if order is None else order
+        _anonymous(run, order).save(shipped.out_of_fold_path(name))
+
+
 def noise(data: Path, progress: Progress) -> None:
     test = _test_part(data)
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,7 +134,7 @@ def phrases(data: Path, progress: Progress) -> None:
     write_file(PHRASE_VECTORS, phrase_vectors())
 
 
-USUAL = (pictures, models, results, noise)
+USUAL = (pictures, models, results, folds, noise)
 STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, knowledge)}
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
@@ -116,8 +117,12 @@ class Run:
     @cached_property
     def scored(self) -> pd.DataFrame:
         """The rows that count: answered, labelled and not seen."""
+        return self.table[self.is_scored]
+
+    @property
+    def is_scored(self) -> NDArray[np.bool_]:
         table = self.table
-        return table[table["label"].notna() & table["true_label"].notna() & ~table["seen"]]
+        return (table["label"].notna() & table["true_label"].notna() & ~table["seen"]).to_numpy()
 
     @property
     def failures(self) -> "pd.Series[str]":

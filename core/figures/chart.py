@@ -1,9 +1,10 @@
 """A figure as plain shapes, described once and drawn twice: by plotly on a page, and by matplotlib for print."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .colours import GREY
@@ -80,10 +81,22 @@ class Axis:
         ticks = {value / 100: f"{value}%" for value in range(0, 101, step) if low <= value / 100 <= high}
         return cls(low, high, title, ticks)
 
+    @classmethod
+    def fitting_shares(cls, title: str, low: float, high: float, most_ticks: int = 8) -> "Axis":
+        """In percent, with the finest step that gives at most `most_ticks`."""
+        step = next((step for step in (1, 2, 5, 10) if 100 * (high - low) < step * most_ticks), 25)
+        return cls.shares(title, low, high, step)
+
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """`title` names the figure in print and to screen readers. With `square`, both axes have one scale."""
+    """
+    Attributes:
+        title: Names the figure in print and to screen readers.
+        square: Whether both axes have one scale.
+        note: What it rests on, how to read it and any caveat. It is printed below, where a page has its captions.
+        numbers: What is drawn, to be saved as a table.
+    """
 
     title: str
     x: Axis
@@ -92,6 +105,17 @@ class Chart:
     height: int = 340
     aspect: float = 1.5  # width over height, in print
     square: bool = False
+    note: str = ""
+    numbers: pd.DataFrame | None = None
+
+    def about(self, data: str) -> "Chart":
+        """With a note that begins by naming the `data`."""
+        return replace(self, note=f"{data} {self.note}".strip())
+
+
+def swatch(name: str, colour: str) -> Line:
+    """Draws nothing, and gives the areas or boxes of this colour an entry in the legend."""
+    return Line([np.nan], [np.nan], colour, "square", None, name, size=11)
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Area:

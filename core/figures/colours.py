@@ -3,7 +3,9 @@
 The labels take vermilion, yellow and blue after Okabe and Ito. Nothing else uses those three.
 """
 
-from collections.abc import Iterable
+import colorsys
+import zlib
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 
 from ..words import LABELS
@@ -20,20 +22,37 @@ SERIES = (
     ("#CC79A7", "diamond", "dot"),
     (GREY, "triangle-up", "dashdot"),
 )
-_SHIPPED_STYLES = {"dubio": 0, "ulf-huc": 1, "ulf": 2}
+_SHIPPED_STYLES = dict(zip(("dubio", "ulf-huc", "ulf"), SERIES, strict=False))
+_OWN_STYLES = (
+    ("#00A6B8", "triangle-up", "solid"),
+    ("#A67C3D", "triangle-down", "dash"),
+    ("#D12FA6", "cross", "dashdot"),
+    ("#7FA31B", "x", "solid"),
+    ("#E8606E", "star", "dash"),
+    ("#4F63E0", "pentagon", "dashdot"),
+    ("#5F8C8C", "hexagon", "dot"),
+)
+
+Style = tuple[str, str, str]  # a colour, a marker and a dash
 
 
-def model_style(title: str) -> tuple[str, str, str]:
-    """A model's colour, marker and dash, which never depend on the models beside it."""
-    return SERIES[_SHIPPED_STYLES.get(title, 3)]
+def _styles_to_try(title: str) -> Iterator[Style]:
+    """Never ends. "dubio, 5 folds" asks for the style of dubio first, and a title always starts at the same one."""
+    if (method := title.partition(",")[0]) in _SHIPPED_STYLES:
+        yield _SHIPPED_STYLES[method]
+    start = zlib.crc32(title.encode()) % len(_OWN_STYLES)
+    yield from _OWN_STYLES[start:] + _OWN_STYLES[:start]
+    for number, (_, marker, dash) in enumerate(cycle(_OWN_STYLES)):
+        red, green, blue = (round(255 * part) for part in colorsys.hls_to_rgb(0.618 * number % 1, 0.5, 0.45))
+        yield f"#{red:02X}{green:02X}{blue:02X}", marker, dash
 
 
-def model_styles(titles: Iterable[str]) -> dict[str, tuple[str, str, str]]:
-    """As `model_style`, but the models that do not ship share out the styles that are free."""
-    names = list(dict.fromkeys(titles))
-    taken = [model_style(name) for name in names if name in _SHIPPED_STYLES]
-    free = cycle([style for style in reversed(SERIES) if style not in taken])
-    return {name: model_style(name) if name in _SHIPPED_STYLES else next(free) for name in names}
+def model_styles(titles: Iterable[str]) -> dict[str, Style]:
+    """A style of its own for each model. It follows from the title, unless a model beside it has taken that one."""
+    styles: dict[str, Style] = {}
+    for title in sorted(set(titles), key=lambda title: (title not in _SHIPPED_STYLES, title)):
+        styles[title] = next(style for style in _styles_to_try(title) if style not in styles.values())
+    return styles
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..analysis.shares import SHARES, Shares
 from ..words import LABELS
-from .chart import Axis, Box, Chart, Line, Text
+from .chart import Axis, Box, Chart, Line, Text, swatch
 from .colours import GREY, faded
 from .counts import posts_in_words
 from .shares import SHARE_COLOURS, group_table, interval_in_words, share_in_words
@@ -61,9 +61,7 @@ def _stack(
 
 
 def _legend(names: tuple[str, ...]) -> list[Line]:
-    return [
-        Line([math.nan], [math.nan], faded(SHARE_COLOURS[name], 0.8), "square", None, name, size=11) for name in names
-    ]
+    return [swatch(name, faded(SHARE_COLOURS[name], 0.8)) for name in names]
 
 
 def _basis(row: Any, is_counted: bool) -> str:

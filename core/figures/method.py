@@ -1,6 +1,7 @@
 """Figures that explain the method."""
 
 import numpy as np
+import pandas as pd
 import torch
 
 from ..evidence.losses import calibration_penalty, huc_annealing
@@ -63,7 +64,9 @@ def huc_chart(zeta: float) -> Chart:
         )
     ]
     y = Axis(-0.02, 1.4, "HUC penalty", {0: "0", 0.5: "0.5", 1: "1"})
-    return Chart("The HUC loss", Axis.shares("Uncertainty u"), y, layers, 300)
+    numbers = pd.DataFrame({"uncertainty": u.numpy(), **{str(line.name): line.y for line in layers}})
+    note = f"At \u03b6 = {zeta:.2f}, for a head that puts 80% of its evidence on one label."
+    return Chart("The HUC loss", Axis.shares("Uncertainty u"), y, layers, 300, note=note, numbers=numbers)
 
 
 def annealing_chart(epoch: int, epochs: int) -> Chart:
@@ -75,4 +78,5 @@ def annealing_chart(epoch: int, epochs: int) -> Chart:
         Line([epoch, epoch], [0, 1], dash="dot", width=1.5),
     ]
     x = Axis(-0.5, epochs + 0.5, "Epoch", {step: str(step) for step in range(0, epochs + 1, 10)})
-    return Chart("The annealing of HUC", x, Axis(-0.02, 1.02, "Weight", {0: "0", 0.5: "0.5", 1: "1"}), layers, 300)
+    y = Axis(-0.02, 1.02, "Weight", {0: "0", 0.5: "0.5", 1: "1"})
+    return Chart("The annealing of HUC", x, y, layers, 300, numbers=pd.DataFrame({"epoch": steps, "zeta": zeta}))

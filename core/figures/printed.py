@@ -3,22 +3,28 @@
 import base64
 import io
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from ..data.posts import Post
 from ..data.texts import as_displayed
 from .chart import Area, Axis, Box, Chart, Line, Text
 from .colours import ACCENT
-from .fonts import use_fonts
-from .wrapping import wrap
+from .fonts import drawable, font_for, use_fonts
+from .wrapping import width_of, wrap
 
-_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^"}
+_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle-up": "^", "triangle-down": "v"}
+_MARKERS |= {"cross": "P", "x": "X", "star": "*", "pentagon": "p", "hexagon": "h"}
 _DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-.", None: ""}
 _ALIGNMENT = {"center": "center", "left": "right", "right": "left"}
 _POINTS_PER_PIXEL = 0.72
+_LEGEND_SIZE, _NOTE_SIZE, _TITLE_SIZE = 9, 7.5, 11
+_LEGEND_HANDLE = 45  # points that an entry takes besides its name
+_NARROWEST_TEXT = 260  # points
 _PLAIN: dict[str, Any] = {"parse_math": False}
 
 
@@ -32,7 +38,7 @@ def draw_layer(axes: Axes, layer: Line | Area | Box | Text) -> None:
             linewidth=layer.width * _POINTS_PER_PIXEL,
             marker=_MARKERS.get(layer.marker or "", ""),
             markersize=layer.size * _POINTS_PER_PIXEL,
-            label=layer.name,
+            markeredgewidth=0,
         )
     elif isinstance(layer, Area):
         axes.fill(layer.x, layer.y, facecolor=layer.colour, linewidth=0)
@@ -62,12 +68,36 @@ def to_file(chart: Chart, file_format: str) -> bytes:
         draw_layer(axes, layer)
     _set_axis(axes, "x", chart.x)
     _set_axis(axes, "y", chart.y)
-    named = bool(axes.get_legend_handles_labels()[1])
-    axes.set_title(chart.title, size=11, pad=26 if named else 10, **_PLAIN)
-    if named:
-        for text in axes.legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 0.98)).get_texts():
-            text.set_parse_math(False)
+    names = [layer.name for layer in chart.layers if isinstance(layer, Line)]
+    _add_legend(figure, axes, [(line, name) for line, name in zip(axes.lines, names, strict=True) if name])
+    _add_title_and_note(figure, axes, chart)
     return _saved(figure, file_format)
+
+
+def _add_legend(figure: Figure, axes: Axes, entries: list[tuple[Line2D, str]]) -> None:
+    """Above the axes, in as many columns as fit. Left to itself, matplotlib would drop a name like "_mine"."""
+    if not entries:
+        return
+    lines, names = zip(*entries, strict=True)
+    widest = max(width_of(drawable(name), font_for(drawable(name), _LEGEND_SIZE)) for name in names)
+    columns = max(1, int(72 * figure.get_figwidth() / (widest + _LEGEND_HANDLE)))
+    options: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "borderpad": 0}
+    axes.legend(lines, names, frameon=False, ncols=columns, fontsize=_LEGEND_SIZE, **options)
+
+
+def _add_title_and_note(figure: Figure, axes: Axes, chart: Chart) -> None:
+    """Above and below everything else, and no wider than that."""
+    use_fonts(figure)  # they decide how much room the ticks and the legend take
+    extent = cast(Bbox, axes.get_tightbbox()).transformed(figure.transFigure.inverted())
+    width = max(_NARROWEST_TEXT, 72 * figure.get_figwidth() * extent.width)
+    middle, gap = (extent.x0 + extent.x1) / 2, 0.1 / figure.get_figheight()
+    if chart.title:
+        title = "\n".join(wrap(chart.title, width, _TITLE_SIZE, most_lines=3))
+        figure.text(middle, extent.y1 + gap, title, size=_TITLE_SIZE, ha="center", va="bottom")
+    if chart.note:
+        note = "\n".join(wrap(chart.note, width, _NOTE_SIZE, most_lines=40))
+        left = middle - width / 2 / (72 * figure.get_figwidth())
+        figure.text(left, extent.y0 - gap, note, size=_NOTE_SIZE, color="0.25", va="top")
 
 
 def cases_to_file(title: str, cases: Sequence[tuple[Post, str]], file_format: str) -> bytes:

@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.audit_findings import Accuracy, more_labels
 from ..analysis.shares import ALL, SHARES, Shares
 from ..words import LABELS
-from .chart import Axis, Box, Chart, Line, Text
+from .chart import Axis, Box, Chart, Line, Text, swatch
 from .colours import CONSISTENCY_COLOURS, GREY, LABEL_COLOURS, faded
 
 SHARE_COLOURS = LABEL_COLOURS | CONSISTENCY_COLOURS
@@ -106,7 +106,7 @@ def interval_chart(overall: Shares, title: str = "Shares of posts") -> Chart:
         else:
             layers.append(Line([0, row.predicted], [position] * 2, colour, dash="dot"))
     if checked.any():
-        layers.append(Line([math.nan], [math.nan], faded(GREY, 0.4), "square", None, "95% interval", size=11))
+        layers.append(swatch("95% interval", faded(GREY, 0.4)))
     model_name = "Model alone" if checked.any() else "Model alone, unchecked"
     layers.append(Line(rows["predicted"].to_numpy(), y, GREY, "diamond", None, model_name, size=10))
     ticks = {float(position): name.capitalize() for position, name in zip(y, names, strict=True)}

@@ -379,18 +379,3 @@ def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Ru
             return None
         runs.append(run)
     return runs
-
-
-def show_left_out(run: Run) -> None:
-    """No post goes missing without a word."""
-    table = run.table
-    counts = {
-        "the model has seen": table["seen"].sum(),
-        "have no post label": (table["true_label"].isna() & table["label"].notna() & ~table["seen"]).sum(),
-    }
-    if run.is_outside:
-        counts["have no prediction in the file"] = (table["label"].isna() & ~table["seen"]).sum()
-    else:
-        counts["could not be read (the Batch page names them)"] = len(run.failures)
-    if parts := [f"{count:,} that {reason}" for reason, count in counts.items() if count]:
-        st.caption(f"Left out of the scores: {', '.join(parts)}.")

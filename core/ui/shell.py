@@ -42,6 +42,9 @@ _STYLE = """<style>
 [class*="st-key-card"] [data-testid="stCaptionContainer"] { opacity: 0.9 }
 [class*="st-key-cells"] [data-testid="stText"] * { font-size: 0.8rem; line-height: 1.35; opacity: 0.85 }
 .st-key-selection .stButton button { min-height: 2rem; padding: 0 0.7rem; border-radius: 1rem; border-color: #8E6FDB }
+.st-key-slices > * { flex: 1 1 5rem; min-width: 0 }
+.st-key-screenful, :has(> .st-key-screenful) { height: clamp(340px, 100vh - 175px, 85vw) !important }
+:has(> .st-key-screenful) { flex: none !important }
 .stElementContainer:has(.stHtml > script:last-child) { display: none }
 </style>"""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.reading import read_posts
 from ..evaluation.runs import Run
+from ..inference.catalog import SHIPPED
 from ..reproduction.results import Results
 from ..storage.paths import ASSETS
 from ..storage.records import dump_record, read_record
@@ -33,6 +35,16 @@ def example_run(model: str) -> Run:
 def held_out_run(model: str) -> Run:
     """A shipped model's scores on the test part of MVSA-Single, shuffled and without ids."""
     return Run.load(RESULTS / f"held-out-{model}.parquet")
+
+
+def out_of_fold_path(method: str) -> Path:
+    return RESULTS / f"folds-{method}.parquet"
+
+
+@cache
+def out_of_fold_runs() -> list[Run]:
+    """The shipped models' methods in the same ten folds of MVSA-Single, shuffled and without ids."""
+    return [Run.load(path) for path in map(out_of_fold_path, SHIPPED) if path.exists()]
 
 
 @cache

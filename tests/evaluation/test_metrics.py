@@ -69,7 +69,7 @@ def test_scores_are_bounded_and_ignore_order(rows, bins, equal_mass):
     assert abs(np.mean(doubt) - np.mean(wrong)) - 1e-9 <= score <= 1 + 1e-9
     assert metrics.uce(doubt[::-1], wrong[::-1], bins, equal_mass) == pytest.approx(score)
     assert metrics.aurc(doubt[::-1], wrong[::-1]) == pytest.approx(metrics.aurc(doubt, wrong))
-    drawn = Reliability.of(answers(doubt, wrong), metrics.bin_edges(doubt, bins, equal_mass))
+    drawn = Reliability.of(doubt, wrong, bins, equal_mass)
     assert drawn.uce == pytest.approx(score)
     assert drawn.count.min() > 0 and drawn.count.sum() == len(rows)
     assert (drawn.low < drawn.high).all() and (drawn.low <= drawn.error).all() and (drawn.error <= drawn.high).all()
@@ -90,7 +90,7 @@ def test_against_torchmetrics_and_scikit_learn(seed):
         (metrics.accuracy(truth, label), reference.multiclass_accuracy(*tensors, "micro")),
     ]:
         assert ours == pytest.approx(theirs.item(), abs=1e-5)
-    drawn = Reliability.of(answers(doubt, wrong), metrics.bin_edges(doubt))
+    drawn = Reliability.of(doubt, wrong)
     np.testing.assert_allclose([drawn.error, drawn.doubt], calibration_curve(wrong, doubt, n_bins=15))
 
 

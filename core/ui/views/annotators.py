@@ -16,6 +16,7 @@ from ...words import LABELS, NONE
 from ..charts import offer_figures, show_chart
 from ..data import Data
 from ..gallery import choose_part, offer_table, picked, picker, show_gallery
+from ..origins import describe_data
 from ..session import remembered
 
 PATTERN_COLOURS = dict(zip(agreement.PATTERNS, (SERIES[1][0], SERIES[0][0], SERIES[2][0], GREY), strict=True))
@@ -26,8 +27,8 @@ def _analyse(dataset: Dataset) -> dict[str, Any]:
     scores = [
         {
             "votes on": name,
-            "Fleiss' kappa": decimal(agreement.fleiss_kappa(vote_counts(votes)), 3),
-            "Krippendorff's alpha": decimal(agreement.krippendorff_alpha(vote_counts(votes)), 3),
+            "Fleiss' kappa": agreement.fleiss_kappa(vote_counts(votes)),
+            "Krippendorff's alpha": agreement.krippendorff_alpha(vote_counts(votes)),
         }
         for name, votes in targets.items()
     ]
@@ -66,7 +67,8 @@ def show(data: Data) -> None:
     with left:
         st.markdown("**Vote patterns and agreement**")
         show_chart(chart, "votes", picker("votes"))
-        st.dataframe(found["agreement"], hide_index=True)
+        in_words = found["agreement"].set_index("votes on").map(decimal, digits=3).reset_index()
+        st.dataframe(in_words, hide_index=True)
     with right:
         st.markdown("**Each annotator's bias**")
         st.dataframe(
@@ -79,7 +81,8 @@ def show(data: Data) -> None:
     parts = {f"{name}: {pattern}": (name, i) for name in counts for i, pattern in enumerate(agreement.PATTERNS)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice = choose_part(list(parts), "votes", "Click a bar, or choose here")
-        offer_figures({"Vote patterns": chart}, "votes")
+        offer_figures({"Vote patterns": chart}, "votes", describe_data(data))
+        offer_table(lambda: found["agreement"], "agreement", "Save agreement")
         offer_table(lambda: found["bias"], "annotators", "Save biases")
         offer_table(lambda: found["rules"], "voting-rules", "Save voting rules")
     if choice:

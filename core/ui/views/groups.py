@@ -37,6 +37,7 @@ from ..data import Data, runs_on
 from ..filters import choose_grouping
 from ..gallery import offer_table, show_gallery
 from ..groupings import grouping_of, period_of, title_of_way
+from ..origins import describe_data
 from ..session import choose_model, remembered
 from ..shell import plain
 from ..url import in_url
@@ -227,6 +228,18 @@ def _show_posts(data: Data, found: Breakdown, noun: str) -> None:
     show_gallery(replace(data, mask=None), frame.index[rows], "slice", run, across=3)
 
 
+def _about(data: Data, found: Breakdown) -> str:
+    """For a saved figure."""
+    posts, audited = found.overall.counts.iloc[0]
+    basis = f"people's labels of {posts:,} posts"
+    if found.run is not None:
+        check = f"{audited:,} of them audited" if audited else "unchecked"
+        basis = f"the answers of {found.run.title} to {posts:,} posts, {check}"
+    weight = url.one_of("weight", data.dataset.own.of_kind("number"), None)
+    weighted = f" Posts are weighted by {weight}." if weight else ""
+    return " ".join([f"{describe_data(data)} From {basis}.{weighted}", *found.cautions])
+
+
 def _show_table(data: Data, found: Breakdown, charts: dict[str, Chart]) -> None:
     by, count = title_of_way(data.dataset, found.grouping.by), len(found.groups.counts)
     listed = some_groups(found.groups, slice(LISTED_GROUPS))
@@ -241,7 +254,7 @@ def _show_table(data: Data, found: Breakdown, charts: dict[str, Chart]) -> None:
         notes.append(f"Inconsistent and opposite are shares of the {pairs:,} posts with a text and a picture label.")
     st.caption(" ".join(notes))
     with st.container(horizontal=True):
-        offer_figures(charts, "groups")
+        offer_figures(charts, "groups", _about(data, found))
         offer_table(lambda: flat_table(found.groups, by, found.is_counted), "shares", "Save table")
 
 

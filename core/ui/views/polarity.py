@@ -17,6 +17,7 @@ from ...words import LABELS, NONE
 from ..charts import offer_figures, show_chart
 from ..data import Data, data_names, open_data, runs_on
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
+from ..origins import describe_data
 from ..session import choose_model
 from ..shell import plain
 from ..url import in_url
@@ -121,7 +122,7 @@ def overview(data: Data) -> None:
         shows_opposites = len(opposite) > 0 and not data.is_counts
         hint = "The opposite posts. Click a bar for others" if shows_opposites else "Click a bar, or choose here"
         choice = choose_part(list(parts), "share", hint)
-        offer_figures(charts, "overview")
+        offer_figures(charts, "overview", " ".join(map(describe_data, both.values())))
         offer_table(lambda: table, "polarity", "Save table")
     if choice:
         name, part = parts[choice]
@@ -130,7 +131,7 @@ def overview(data: Data) -> None:
         show_gallery(both[name], _opposite_posts(both[name]) if part == "opposite" else frame.index[chosen], "share")
     elif shows_opposites:
         show_gallery(data, opposite, "share")
-    st.dataframe(table, hide_index=True)
+    st.dataframe(table.assign(inconsistent=table["inconsistent"].map(percent)), hide_index=True)
 
 
 def _labels_alone(dataset: Dataset) -> Dataset:
@@ -145,7 +146,7 @@ def _table_one(both: dict[str, Data], results: dict[str, Polarity]) -> list[dict
         for title, result in ((name, whole), (f"{name}, consistent posts only", small)):
             if result and result.posts:
                 counts = {"rows": result.posts, **dict(reversed(result.labels.items())), "kept": result.kept}
-                rows.append({"data": title, **counts, "inconsistent": percent(result.inconsistent_share)})
+                rows.append({"data": title, **counts, "inconsistent": result.inconsistent_share})
     return rows
 
 
@@ -165,7 +166,7 @@ def matrix(data: Data) -> None:
             st.caption(f"{polarity.matrix.sum():,} of {polarity.posts:,} posts have both labels.")
             chart = pair_matrix(polarity, title_of(each), chosen_cell if each is chosen_data else None)
             show_chart(chart, f"matrix{suffix}", picker("cell", suffix))
-            charts[chart.title] = chart
+            charts[chart.title] = chart.about(describe_data(each))
     if not charts:
         return
     with columns[0].container(horizontal=True, vertical_alignment="bottom"):
@@ -193,7 +194,7 @@ def flow(data: Data) -> None:
                 offer_table(
                     lambda: export_table(data.dataset, dropped, data.predicted), "dropped", "Save every dropped row"
                 )
-            offer_figures({"Flow": chart}, "flow")
+            offer_figures({"Flow": chart}, "flow", describe_data(data))
     if choice:
         column, value = FLOW_ENDS[choice]
         with right:

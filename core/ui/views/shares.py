@@ -20,6 +20,7 @@ from ..charts import offer_figures, show_chart
 from ..data import Data, runs_on
 from ..gallery import offer_table
 from ..groupings import grouping_of, title_of_way
+from ..origins import describe_data
 from ..session import choose_model, remembered
 from ..shell import page, plain
 from .groups import choose_weight
@@ -60,7 +61,7 @@ def offer_report(data: Data, report: Report) -> None:
     )
 
 
-def _show_shares(report: Report) -> None:
+def _show_shares(data: Data, report: Report) -> None:
     overall = report.overall
     posts, audited = overall.counts.iloc[0]
     weighted = f", weighted by {plain(report.weight)}" if report.weight else ""
@@ -76,7 +77,9 @@ def _show_shares(report: Report) -> None:
         how = " To check them, label text and picture apart." if is_missing else ""
         st.caption(f"Inconsistent and opposite are shares of the posts with a text and a picture.{how}")
     with st.container(horizontal=True):
-        offer_figures({"Shares": chart}, "shares")
+        weights = f" Posts are weighted by {report.weight}." if report.weight else ""
+        basis = f"The model is {report.run.title}, and {audited:,} posts are audited.{weights}"
+        offer_figures({"Shares": chart}, "shares", f"{describe_data(data)} {basis}")
         offer_table(lambda: overall.table.drop(columns="effective_size").reset_index(), "shares", "Save table")
 
 
@@ -118,7 +121,7 @@ def show(data: Data) -> None:
     with left:
         if runs := runs_on(data, [model], answer_seen=True):
             report = _report(data, runs[0], state.audit if state else Audit.empty(), weight)
-            _show_shares(report)
+            _show_shares(data, report)
     with right.container(border=True):
         _show_audit(data, state, report)
     if report:

@@ -1,0 +1,21 @@
+"""What a saved figure says of its data, since it leaves the page and its captions behind."""
+
+from . import url
+from .data import Data
+
+
+def describe_data(data: Data) -> str:
+    """Whole sentences of plain text: the data, the selection and whose labels count."""
+    if data.is_counts:
+        return f"Data: {data.dataset.name}, from the figures that ship with dubio."
+    filters = data.selection.texts()
+    if data.in_group is not None:
+        filters.append(f"{url.get('by')}={url.get('group')}")
+    sentences = [f"Data: {data.name}, where {' and '.join(filters)}." if filters else f"Data: {data.name}."]
+    if data.source is None:
+        sentences.append("They were written and model-labelled for dubio, and are too few to measure anything.")
+    if data.predicted is not None:
+        sentences.append(f"The labels are predicted by {data.predicted.title}, and unchecked.")
+    if data.dataset.votes is not data.dataset.original.votes:
+        sentences.append("Labels given in dubio take the place of the file's.")
+    return " ".join(sentences)
