@@ -115,11 +115,11 @@ class Job(Generic[T]):
 class Jobs:
     """Jobs by key. Light ones have a pool of their own, so that one post never waits for whole tables."""
 
-    def __init__(self) -> None:
+    def __init__(self, workers: int = WORKERS) -> None:
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
-        self._heavy_pool = ThreadPoolExecutor(WORKERS, "dubio-heavy")
-        self._light_pool = ThreadPoolExecutor(WORKERS, "dubio-light")
+        self._heavy_pool = ThreadPoolExecutor(workers, "dubio-heavy")
+        self._light_pool = ThreadPoolExecutor(workers, "dubio-light")
 
     def get(self, key: Hashable) -> Job[Any] | None:
         return self._jobs.get(key)

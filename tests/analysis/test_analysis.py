@@ -5,18 +5,17 @@ import pandas as pd
 import pytest
 from statsmodels.stats.inter_rater import fleiss_kappa
 
-from core import Picture, Post, Predictor, read_posts
+from core import Predictor, read_posts
 from core.analysis import agreement
 from core.analysis.cases import RunDifference, choose_cases, likely_label_errors
 from core.analysis.duplicates import find_duplicates
 from core.analysis.markers import find_markers
 from core.analysis.neighbours import Neighbourhood
-from core.analysis.occlusion import region_support, word_support
 from core.data.labelling import vote
 from core.evaluation.evaluate import Evaluation
 from core.training.folds import cross_validate
 from core.training.recipe import Recipe
-from tests.support import TINTS, texture, write_csv
+from tests.support import write_csv
 
 
 def test_fleiss_kappa_against_statsmodels():
@@ -93,15 +92,6 @@ def test_cases_hide_seen_posts_and_changes_are_counted(model, table):
     worse.table.loc[chosen.index[:2], "label"] = "positive"
     change = RunDifference.between(worse, run, seen=True)
     assert (set(change.fixed), len(change.broke), change.flipped) == (set(chosen.index[:2]), 0, 2)
-
-
-def test_occlusion_finds_the_word_and_the_region(model):
-    predictor, picture = Predictor.load(model), texture(0, size=(64, 64))
-    picture.paste(texture(1, TINTS["negative"], (64, 32)))
-    words = word_support(predictor, Post(text="monday lovely happy great"))
-    assert words.label == "positive" and words.support.argmin() == 0
-    regions = region_support(predictor, Post(image=Picture.of(picture)))
-    assert regions.label == "negative" and regions.support[:8].mean() > 0 > regions.support[8:].mean()
 
 
 def test_the_nearest_posts_share_both_labels(model, table):

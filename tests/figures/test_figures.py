@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import dirichlet
 
-from core.analysis.occlusion import Attribution
+from core.analysis.occlusion import WordAttribution
 from core.analysis.polarity import Polarity
 from core.figures import simplex
+from core.figures.attribution import highlighted_words
 from core.figures.chart import Box, Text
 from core.figures.counts import flow_chart, pair_matrix, share_bars
-from core.figures.markup import highlighted_words
 from core.figures.printed import to_file
 from core.figures.screen import to_plotly
 from core.workspace import shipped
@@ -55,4 +55,4 @@ def test_charts_print_and_are_valid_plotly(file_format, start):
 def test_markup_in_a_name_or_a_word_stays_text():
     evil = '<a href="x">y</a>'
     assert "<a" not in str(to_plotly(share_bars("", {evil: {"a": 1}}, {"a": "#000000"})).data[-1]["text"])
-    assert "<a" not in highlighted_words(Attribution("positive", [evil], np.ones(1)))
+    assert "<a" not in highlighted_words(WordAttribution("positive", np.ones(1), [evil]))

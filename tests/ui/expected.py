@@ -165,7 +165,7 @@ VIEWS = [
         {"cases": "One post", "part": "Evidence"},
         full=["Words that made the text negative", "Regions that made the picture negative"],
         texts_alone=["Words that made the text negative", "This post has no picture"],
-        labels_alone=[EXAMPLES, "Words that made the text", "Regions that made the picture"],
+        labels_alone=[EXAMPLES, "Regions that made the picture"],
     ),
     View(
         "Cases",

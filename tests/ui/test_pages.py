@@ -23,6 +23,7 @@ from tests.ui.expected import VIEWS
 @pytest.fixture(autouse=True)
 def fresh_app(monkeypatch):
     monkeypatch.setattr(work, "PATIENCE", 120)  # wait for background work instead of showing a bar
+    monkeypatch.setattr("core.ui.mattered.PATIENCE", 120)
     st.cache_resource.clear()
 
 
