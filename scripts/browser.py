@@ -53,6 +53,8 @@ def serving(home: Path, *arguments: object, command: Sequence[str] = DUBIO, fold
                 time.sleep(0.1)
             yield address
         finally:
+            if os.name == "nt":  # where `dubio app` cannot become the server, and starts it as a child
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(server.pid)], capture_output=True)
             server.kill()
 
 

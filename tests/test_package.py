@@ -11,7 +11,7 @@ import pytest
 from core import limits
 from tests.support import ROOT
 
-SHIPPED_PATHS = ("app.py", "core", "pages", "assets", ".streamlit")
+SHIPPED_PATHS = ("app.py", "run.py", "core", "pages", "assets", ".streamlit")
 
 
 def imported_names(path):

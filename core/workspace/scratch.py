@@ -73,7 +73,7 @@ class ScratchSpace:
                     del self._sessions[folder]
             for folder in self.root.glob("*/"):
                 if folder not in self._sessions:
-                    _erase(folder)
+                    erase(folder)
 
     def _keep_sweeping(self) -> None:
         while True:
@@ -92,7 +92,7 @@ def scratch_space() -> ScratchSpace:
         return _made()
 
 
-def _erase(folder: Path) -> None:
+def erase(folder: Path) -> None:
     """Files are emptied first: a zip that is still open would keep its content, and on Windows its name too."""
     for parent, _, names in os.walk(folder):
         for name in names:

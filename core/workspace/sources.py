@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -23,6 +22,7 @@ from ..limits import UPLOAD_BYTES
 from ..storage.atomic import write_folder
 from . import records
 from .outside_runs import OutsideRuns, title_of_file
+from .scratch import erase
 
 Upload = tuple[str, bytes]  # a file's name and content
 
@@ -228,7 +228,7 @@ class Sources:
             outside.forget(path)
         upload = on_disk(Path(saved["path"])).parent
         if upload.parent == self.folder / "uploads" and upload not in in_use:
-            shutil.rmtree(upload, ignore_errors=True)
+            erase(upload)
 
     def store(self, table: Upload, pictures: Upload | None = None) -> Source:
         """Keep an uploaded table or zip, and perhaps a zip of its pictures, in a folder of their own."""

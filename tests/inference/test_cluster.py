@@ -17,6 +17,8 @@ import pytest
 
 from tests.support import ROOT, make_posts
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="finds Ray's workers by their titles, and sets its HOME")
+
 LOCAL = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",

@@ -1,0 +1,40 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    name: ${{ matrix.system }}, Python ${{ matrix.python }}
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]  # the oldest and the newest in run.py
+    env:
+      DUBIO_DEVICE: cpu  # the macOS runners report an MPS device that cannot be relied on
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - name: Take the build of PyTorch without CUDA, which would fill the disk
+        if: runner.os == 'Linux'
+        run: |
+          python -m venv .venv
+          .venv/bin/python -m pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
+      - name: Install, download and answer, as on a presenter's first start
+        run: python run.py predict --text "Best day ever!" --image assets/examples/cat.jpg
+      - run: python run.py test
