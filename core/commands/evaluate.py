@@ -4,7 +4,6 @@ import json
 from argparse import Namespace
 from functools import partial
 
-from ..data.splits import with_split_texts
 from ..errors import DubioError
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.metrics import decimal, percent
@@ -12,9 +11,18 @@ from ..evaluation.runs import Run, RunStore
 from ..inference.catalog import DEFAULT, read_card
 from ..storage.outputs import require_writable_folder
 from ..storage.paths import data_home
-from .common import read_labelled, recipe_of, report_failures, report_unlabelled, say, say_columns, terminal_progress
+from .common import (
+    choice_of,
+    reading_of,
+    recipe_of,
+    report_failures,
+    report_unlabelled,
+    say,
+    say_columns,
+    terminal_progress,
+)
+from .noise import noise_of
 from .outputs import outlasting_pipes
-from .scoring import noise_of, posts_to_score
 
 
 def _check(options: Namespace) -> None:
@@ -71,9 +79,8 @@ def run(options: Namespace) -> int:
     require_writable_folder(store.folder)
     if options.predictions:
         return _score_predictions(options)
-    dataset = with_split_texts(read_labelled(options)[0], options.splits)
-    dataset.require_content()
-    dataset = posts_to_score(dataset, options)
+    choice = choice_of(options)
+    dataset = choice.to_score(choice.with_content(reading_of(options).labelled()[0]))
     dataset.require_labels()
     say_columns(dataset)
     with terminal_progress() as progress:

@@ -3,11 +3,10 @@
 from argparse import Namespace
 
 from ..data.dataset import Dataset
-from ..data.splits import read_splits
 from ..errors import DubioError
 from ..evaluation.gain import Improvement, gains_table
 from ..inference.catalog import read_card
-from .common import printable, report_failures, say, say_columns, selected, terminal_progress
+from .common import choice_of, printable, report_failures, say, say_columns, terminal_progress
 
 _FOR_NEW_MODELS = ("method", "encoders", "preset", "set", "resume")
 
@@ -20,11 +19,7 @@ def check_options(options: Namespace) -> None:
 
 def run(options: Namespace, whole: Dataset, picked: list[str]) -> int:
     """`picked` are the keys of the posts that the user chose to label."""
-    if options.splits:
-        is_test = read_splits(options.splits, whole) == "test"
-        whole = whole.where(~is_test)
-        say(f"The {is_test.sum():,} post(s) of the test part stay unseen.")
-    dataset = selected(whole, options)
+    dataset = choice_of(options).to_improve_on(whole)
 
     from ..training.improvement import improve, teaching
 

@@ -5,10 +5,17 @@ from argparse import Namespace
 
 from ..data.damaged import TABLE, write_damaged
 from ..data.noise import Noise
-from ..data.splits import with_split_texts
-from .common import report_failures, say, say_columns, terminal_progress
+from ..errors import DubioError
+from .common import choice_of, reading_of, report_failures, say, say_columns, terminal_progress
 from .outputs import saves_folder
-from .scoring import noise_of, posts_to_score, read_with_any_labels
+
+
+def noise_of(options: Namespace) -> Noise | None:
+    if (options.noise is None) != (options.epsilon is None):
+        raise DubioError("--noise and --epsilon go together.")
+    if options.wrap and options.noise != "gaussian":
+        raise DubioError("--wrap goes with --noise gaussian.")
+    return Noise(options.noise, options.epsilon, options.seed, options.wrap) if options.noise else None
 
 
 def _options_of(noise: Noise) -> list[str]:
@@ -22,9 +29,8 @@ def _options_of(noise: Noise) -> list[str]:
 def run(options: Namespace) -> int:
     noise = noise_of(options)
     assert noise is not None
-    dataset = with_split_texts(read_with_any_labels(options), options.splits)
-    dataset.require_content()
-    dataset = posts_to_score(dataset, options)
+    choice = choice_of(options)
+    dataset = choice.to_score(choice.with_content(reading_of(options).with_any_labels()))
     say_columns(dataset)
     with terminal_progress() as progress:
         failures = write_damaged(dataset, noise, options.out, progress)

@@ -10,8 +10,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from ..storage.atomic import real_path, require_free
-from ..storage.outputs import claimed, require_replaceable, require_writable_folder
+from ..storage.outputs import claimed, require_new_folder, require_replaceable
 
 Command = Callable[[Namespace], int]
 
@@ -77,12 +76,6 @@ def saving(
         return guarded
 
     return decorate
-
-
-def require_new_folder(folder: Path) -> None:
-    require_free(folder)
-    if real_path(folder).is_dir():
-        require_writable_folder(folder)
 
 
 saves_file = saving(require_replaceable)

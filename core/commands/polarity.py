@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..errors import DubioError
 from ..evaluation.metrics import percent
 from ..words import LABELS, NONE
-from .common import print_table, read_labelled, say_columns, selected, terminal_progress
+from .common import print_table, reading_of, say_columns, selected, terminal_progress
 
 if TYPE_CHECKING:
     from ..analysis.shares import Shares
@@ -39,7 +39,7 @@ def _as_json(groups: "Shares") -> dict[Any, dict[str, Any]]:
 
 
 def run(options: Namespace) -> int:
-    dataset = selected(read_labelled(options, content=bool(options.by or options.where))[0], options)
+    dataset = selected(reading_of(options).labelled(content=bool(options.by or options.where))[0], options)
     if (dataset.votes == NONE).all():
         raise DubioError(
             f"{dataset.name} has no labels. It needs text_label and image_label columns. "

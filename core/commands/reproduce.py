@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..errors import DubioError
 from ..storage.atomic import real_path
-from ..storage.outputs import claimed, require_writable_folder
+from ..storage.outputs import claimed, require_new_folder, require_writable_folder
 from .common import read_data, report_failures, say, say_columns, terminal_progress
-from .outputs import outlasting_pipes, require_new_folder
+from .outputs import outlasting_pipes
 
 
 def _check_output(folder: Path) -> None:

@@ -25,7 +25,7 @@ MOST_ANNOTATORS = 500
 
 
 def read_posts(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | pd.DataFrame,
     layout: Layout | None = None,
     *,
     pictures: str | os.PathLike[str] | None = None,
@@ -33,7 +33,7 @@ def read_posts(
     content: bool = True,
     confined: bool = False,
 ) -> Dataset:
-    """Read a table, a platform's export, MVSA, a picture, or a folder or zip of any of these.
+    """Read a table, a platform's export, MVSA, a picture, a folder or zip of any of these, or a data frame.
 
     The result's `notes` say what was assumed or left unused, and `describe_columns()` which column got which role.
 
@@ -45,9 +45,17 @@ def read_posts(
         confined: Whether to refuse files outside the folder, as for an upload.
     """
     layout = layout or Layout()
-    opened = open_table(user_path(path), layout, confined)
+    opened = open_data(path, layout, confined)
     given = open_tree(user_path(pictures), confined, layout.encoding) if pictures else None
     return dataset_of(opened, layout, given, labels, None if content else 0)
+
+
+def open_data(data: str | os.PathLike[str] | pd.DataFrame, layout: Layout, confined: bool = False) -> Opened:
+    if not isinstance(data, pd.DataFrame):
+        return open_table(user_path(data), layout, confined)
+    from .frames import open_frame  # imports Pillow, which labels do not need
+
+    return open_frame(data, layout)
 
 
 def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bool, texts: int | None) -> Dataset:

@@ -1,6 +1,6 @@
 """Which posts train, which calibrate and which test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,15 +59,20 @@ def with_split_texts(dataset: Dataset, folder: Path | None) -> Dataset:
 
 def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
     """The part of each post of `dataset`, or "" where the files name none."""
+    lists = ((part, str(path), _records_in(path)[0]) for part, path in _split_files(folder))
+    return parts_by_id(lists, dataset, f"file of {folder}")
+
+
+def parts_by_id(lists: Iterable[tuple[str, str, list[str]]], dataset: Dataset, kind: str) -> "pd.Series[str]":
+    """From each list's part, its name and its ids. `kind` is what a refusal calls such a list."""
     part_of: dict[str, str] = {}
     known = set(dataset.frame["id"].tolist())
-    for part, path in _split_files(folder):
-        ids = _records_in(path)[0]
+    for part, name, ids in lists:
         if unknown := [id for id in ids if id not in known]:
-            raise DubioError(f"{path} names {len(unknown):,} id(s) that {dataset.name} lacks, such as {unknown[0]!r}.")
+            raise DubioError(f"{name} names {len(unknown):,} id(s) that {dataset.name} lacks, such as {unknown[0]!r}.")
         for id in ids:
             if part_of.setdefault(id, part) != part:
-                raise DubioError(f"The id {id!r} is in both the {part_of[id]} and the {part} file of {folder}.")
+                raise DubioError(f"The id {id!r} is in both the {part_of[id]} and the {part} {kind}.")
     return dataset.frame["id"].map(part_of).fillna("").astype(str)
 
 

@@ -1,7 +1,8 @@
 """Run a model over a data set."""
 
+import os
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,12 +13,15 @@ from ..inference.catalog import ModelName, model_digest, model_title
 from ..progress import Progress, silent
 from .runs import Run, RunStore
 
+if TYPE_CHECKING:
+    from ..inference.predictor import Predictor
+
 
 @dataclass(frozen=True)
 class Evaluation:
     """One model's pass over some posts. Seen posts are marked, and answered only with `answer_seen`."""
 
-    model: ModelName
+    model: "ModelName | Predictor"
     noise: Noise | None = None
     answer_seen: bool = False
 
@@ -26,9 +30,13 @@ class Evaluation:
 
         The backend is the one last detected. `run` detects it again, so a run is always saved under its real one.
         """
+        if isinstance(self.model, str | os.PathLike):
+            title, digest = model_title(self.model), model_digest(self.model)
+        else:
+            title, digest = self.model.title, self.model.model.digest
         return {
-            "title": model_title(self.model),
-            "model": model_digest(self.model),
+            "title": title,
+            "model": digest,
             "noise": asdict(self.noise) if self.noise and self.noise.epsilon else None,
             "answer_seen": self.answer_seen,
             "backend": last_backend(),
@@ -39,7 +47,7 @@ class Evaluation:
 
         dataset.require_content()
         detect_backend()
-        predictor, posts, keys = Predictor.load(self.model), dataset.posts(), dataset.frame.index
+        predictor, posts, keys = Predictor.of(self.model), dataset.posts(), dataset.frame.index
         seen = predictor.model.has_seen(posts, progress)  # on the clean posts: noise must not hide a leak
         rows = np.flatnonzero(~seen | self.answer_seen)
         asked = [self.noise(posts[row]) if self.noise else posts[row] for row in rows]

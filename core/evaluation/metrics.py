@@ -36,7 +36,7 @@ def _rounded(values: ArrayLike) -> Floats:
     return np.asarray(values, dtype=float).round(6)
 
 
-def _array(values: Any, name: str, dimensions: int = 1) -> NDArray[Any]:
+def as_array(values: Any, name: str, dimensions: int = 1) -> NDArray[Any]:
     """A tensor may be on a GPU, of a type that NumPy lacks, or part of a graph."""
     try:
         array = np.asarray(values.tolist() if hasattr(values, "detach") else values)
@@ -55,7 +55,7 @@ def _require_same_length(**arrays: NDArray[Any]) -> None:
 
 
 def _doubts(uncertainty: ArrayLike, wrong: ArrayLike, name: str = "uncertainty") -> tuple[Floats, Floats]:
-    values, errors = _array(uncertainty, name).astype(float), _array(wrong, "wrong")
+    values, errors = as_array(uncertainty, name).astype(float), as_array(wrong, "wrong")
     _require_same_length(**{name: values, "wrong": errors})
     if not ((errors == 0) | (errors == 1)).all():
         raise DubioError("`wrong` must be true or false for each post, as `labels != truth` is.")
@@ -83,7 +83,7 @@ def ece(confidence: ArrayLike, wrong: ArrayLike, bins: int = BINS) -> float | No
 
 
 def _answers(truth: ArrayLike, labels: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-    given, answered = _array(truth, "truth"), _array(labels, "labels")
+    given, answered = as_array(truth, "truth"), as_array(labels, "labels")
     _require_same_length(truth=given, labels=answered)
     if len(given) and isinstance(given[0], str) != isinstance(answered[0], str):
         raise DubioError("`truth` and `labels` must both hold names, or both numbers.")
@@ -106,7 +106,7 @@ def weighted_f1(truth: ArrayLike, labels: ArrayLike) -> float | None:
 
 def _distributions(truth: ArrayLike, probabilities: ArrayLike) -> tuple[Floats, Floats]:
     """The rows, freed of rounding, and each one's probability of its true class."""
-    given, rows = _array(truth, "truth"), _array(probabilities, "probabilities", 2).astype(float)
+    given, rows = as_array(truth, "truth"), as_array(probabilities, "probabilities", 2).astype(float)
     _require_same_length(truth=given, probabilities=rows)
     if not len(rows):
         return np.empty((0, 0)), np.empty(0)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
+from ..data.files import user_path
 from ..data.labelling import codes_of
 from ..data.noise import Noise, labels_under
 from ..errors import DamagedFile
@@ -160,12 +162,21 @@ class Run:
         holds_truth = in_set[np.arange(len(rows)), codes_of(rows["true_label"])]
         return {"coverage": float(holds_truth.mean()), "mean_set_size": float(in_set.sum(1).mean())}
 
-    def save(self, path: Path) -> None:
-        save_table("run", path, self.table.rename_axis("key").reset_index(), self.settings)
+    def __repr__(self) -> str:
+        return f"<Run {self.title!r}: {len(self.scored):,} of {len(self.table):,} posts scored>"
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        from ..figures.notebook import run_html
+
+        return run_html(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save_table("run", user_path(path), self.table.rename_axis("key").reset_index(), self.settings)
 
     @classmethod
-    def load(cls, path: Path) -> "Run":
-        table, settings = load_table("run", path)
+    def load(cls, path: str | os.PathLike[str]) -> "Run":
+        table, settings = load_table("run", path := user_path(path))
         with reading("run", path):
             later = {name: np.nan for name in ADDED_IN_VERSION_2 if name not in table}
             types = column_types(settings.get("classes", LABELS))

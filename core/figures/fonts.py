@@ -8,10 +8,12 @@ import functools
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import matplotlib
 import noto_cjk_sans_otc
 import regex
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
@@ -21,6 +23,8 @@ from matplotlib.text import Text
 
 from ..storage.paths import ASSETS
 from .colour_emoji import EMOJI_FONT, ColourEmoji
+
+Drawing = TypeVar("Drawing", Figure, Axes)
 
 FOLDER = ASSETS / "fonts"
 REPLACEMENT = "\ufffd"
@@ -100,7 +104,7 @@ def font_for(text: str, size: float, bold: bool = False) -> FontProperties:
     return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 
 
-def use_fonts(figure: Figure) -> Figure:
+def use_fonts(figure: Drawing) -> Drawing:
     """Makes every text of a finished figure plain text, never mathtext, in fonts that have all of its letters."""
     for axis in figure.findobj(Axis):
         # Tick labels have no text until they are asked for, and take it from the axis again at each drawing.

@@ -59,17 +59,33 @@ def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
     axes.set(**{f"{name}lim": (axis.low, axis.high)})
 
 
-def to_file(chart: Chart, file_format: str) -> bytes:
-    """PNG at 300 dots per inch, or SVG or PDF."""
-    height = chart.height / 90
-    figure = Figure(figsize=(height * chart.aspect, height))
-    axes = figure.add_subplot(frame_on=False, axisbelow=True, aspect="equal" if chart.square else "auto")
+def _draw_chart(axes: Axes, chart: Chart) -> list[tuple[Line2D, str]]:
+    """Its layers and its axes. Returns the entries for a legend."""
+    axes.set(frame_on=False, axisbelow=True, aspect="equal" if chart.square else "auto")
+    earlier = len(axes.lines)
     for layer in chart.layers:
         draw_layer(axes, layer)
     _set_axis(axes, "x", chart.x)
     _set_axis(axes, "y", chart.y)
     names = [layer.name for layer in chart.layers if isinstance(layer, Line)]
-    _add_legend(figure, axes, [(line, name) for line, name in zip(axes.lines, names, strict=True) if name])
+    return [(line, name) for line, name in zip(list(axes.lines)[earlier:], names, strict=True) if name]
+
+
+def draw_on(axes: Axes, chart: Chart) -> Axes:
+    """As one panel of the caller's figure, whose other parts are left alone. The legend lies inside it."""
+    if entries := _draw_chart(axes, chart):
+        axes.legend(*zip(*entries, strict=True), loc="upper left", fontsize=_LEGEND_SIZE, edgecolor="none")
+    if chart.title:
+        axes.set_title(chart.title, size=_TITLE_SIZE)
+    return use_fonts(axes)
+
+
+def to_file(chart: Chart, file_format: str) -> bytes:
+    """PNG at 300 dots per inch, or SVG or PDF."""
+    height = chart.height / 90
+    figure = Figure(figsize=(height * chart.aspect, height))
+    axes = figure.add_subplot()
+    _add_legend(figure, axes, _draw_chart(axes, chart))
     _add_title_and_note(figure, axes, chart)
     return _saved(figure, file_format)
 

@@ -20,8 +20,10 @@ ModelName = str | os.PathLike[str]
 
 def model_folder(model: ModelName) -> Path:
     """A shipped name wins over a folder of that name, which is written ./dubio."""
-    if model in (*SHIPPED, RESEEDED):
+    if isinstance(model, str) and model in (*SHIPPED, RESEEDED):
         return ASSETS / "models" / model
+    if not isinstance(model, str | os.PathLike):
+        raise DubioError(f"A model is a folder or one of {', '.join(SHIPPED)}, not a {type(model).__name__}.")
     folder = Path(os.path.expanduser(model))
     if not os.path.isdir(folder):
         raise DubioError(f"There is no model {model}: it is not a folder, nor one of {', '.join(SHIPPED)}.")
@@ -39,12 +41,19 @@ def read_card(model: ModelName) -> dict[str, Any]:
 def model_digest(model: ModelName) -> str:
     """Changes with anything in the model, whose card holds the checksum of its weights, but not with a migration."""
     read_card(model)
-    stored = json.loads((model_folder(model) / CARD).read_bytes())
-    content = {name: value for name, value in stored.items() if not name.startswith("format")}
+    return card_digest((model_folder(model) / CARD).read_bytes())
+
+
+def card_digest(card: bytes) -> str:
+    content = {name: value for name, value in json.loads(card).items() if not name.startswith("format")}
     return hashlib.sha256(repr(content).encode()).hexdigest()[:20]
 
 
 def model_title(model: ModelName) -> str:
     """A short name for legends. A user's folder never passes for a shipped model."""
     name = model_folder(model).resolve().name
-    return f"{name} (own)" if name in SHIPPED and model not in SHIPPED else name
+    return name if model in SHIPPED else own_title(name)
+
+
+def own_title(name: str) -> str:
+    return f"{name} (own)" if name in SHIPPED else name

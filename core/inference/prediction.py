@@ -124,6 +124,12 @@ class Prediction:
             opposite_chance=None if pd.isna(row["opposite_chance"]) else float(row["opposite_chance"]),
         )
 
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        from ..figures.notebook import prediction_html
+
+        return prediction_html(self)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -1,5 +1,6 @@
 """The one way from posts to predictions, for pages, commands and programs."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -7,7 +8,11 @@ from itertools import islice
 import pandas as pd
 from PIL import Image
 
+from ..data.columns import Layout
+from ..data.dataset import Dataset
+from ..data.files import user_path
 from ..data.posts import Picture, PictureSource, Post
+from ..data.reading import dataset_of, open_data
 from ..encoders import ocr
 from ..encoders.cache import FeatureCache
 from ..encoders.features import encode_posts, encoders_of
@@ -16,7 +21,7 @@ from ..methods.base.batch import Batch
 from ..progress import ENCODING_PICTURES, ENCODING_TEXTS, PREDICTING, READING_PICTURES, Progress, Stage, part_of, silent
 from ..words import MODALITIES, SPOKEN
 from .answering import CHUNK, answer_table
-from .catalog import DEFAULT, ModelName
+from .catalog import DEFAULT, ModelName, model_title, own_title
 from .explanation import Story, story_of
 from .prediction import COLUMNS, Prediction, predictions_in
 from .saved import Model
@@ -32,19 +37,39 @@ class Predictor:
     'positive'
     """
 
-    def __init__(self, model: Model, cache: FeatureCache | None = None) -> None:
+    def __init__(self, model: Model, cache: FeatureCache | None = None, title: str | None = None) -> None:
+        """`title` names it in figures. By default that is its method's name."""
         self.model = model
         self.cache = cache or FeatureCache()
+        self.title = title or own_title(model.method.name)
+
+    def __repr__(self) -> str:
+        return f"<Predictor {self.title!r}: the method {self.model.method.name}, answering {', '.join(self.labels)}>"
 
     @classmethod
     def load(cls, model: ModelName = DEFAULT) -> "Predictor":
         """`model` is a folder, or `dubio`, `ulf-huc` or `ulf`. Encoders are fetched and loaded on first use."""
-        return cls(Model.load(model))
+        return cls(Model.load(model), title=model_title(model))
+
+    @classmethod
+    def of(cls, model: "ModelName | Predictor") -> "Predictor":
+        """Loaded, unless it is already."""
+        return model if isinstance(model, Predictor) else cls.load(model)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """As a new folder of safetensors and JSON, which `load` and the commands' `--model` take."""
+        self.model.save(user_path(folder))
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The learning curve: a row per epoch, with the training `loss`, `dev_accuracy` and `dev_uce`."""
+        epochs = self.model.history["epochs"]
+        return pd.DataFrame(epochs, index=pd.RangeIndex(1, len(epochs) + 1, name="epoch"))
 
     @property
     def labels(self) -> list[str]:
         """The labels that it can give a post: those that it was trained on."""
-        return self.model.method.known_labels.names()["post"]
+        return self.model.labels
 
     def predict(self, text: str | None = None, image: PictureSource | None = None) -> Prediction:
         """Answer one post. `image` is a path, a file's bytes or a Pillow image.
@@ -69,8 +94,15 @@ class Predictor:
         while chunk := list(islice(posts, CHUNK)):
             yield from predictions_in(self._chunk(chunk, silent))
 
-    def table(self, posts: Sequence[Post], progress: Progress = silent) -> pd.DataFrame:
-        """The same answers as a table, one row per post."""
+    def table(self, posts: Sequence[Post] | Dataset | pd.DataFrame, progress: Progress = silent) -> pd.DataFrame:
+        """The same answers as a table, one row per post. For a data frame they have its index, to be joined to it."""
+        if isinstance(posts, pd.DataFrame):
+            opened = open_data(posts, Layout())
+            dataset = dataset_of(opened, Layout({"annotator": "none"}), None, labels=False, texts=None)
+            return self.table(dataset, progress).set_axis(posts.index[[number - 1 for number in opened.table.numbers]])
+        if isinstance(posts, Dataset):
+            posts.require_content()
+            posts = posts.posts()
         tables = []
         for start in range(0, max(1, len(posts)), CHUNK):
             chunk = posts[start : start + CHUNK]

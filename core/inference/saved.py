@@ -23,7 +23,7 @@ from ..progress import Progress, silent
 from ..storage.atomic import write_folder
 from ..storage.records import dump_record
 from .calibration import Calibration, OppositeCalibration
-from .catalog import CARD, WEIGHTS, ModelName, model_folder, read_card
+from .catalog import CARD, WEIGHTS, ModelName, card_digest, model_folder, read_card
 
 CASES = ("both", "text", "image")  # the modalities that a post has; each case is calibrated apart
 
@@ -53,7 +53,20 @@ class Model:
         scores = [float(epoch["dev_accuracy"]) for epoch in self.history["epochs"]]
         return max(scores) if self.method.settings.patience else scores[-1]
 
+    @property
+    def labels(self) -> list[str]:
+        """Those that it can give a whole post."""
+        return self.method.known_labels.names()["post"]
+
+    @property
+    def digest(self) -> str:
+        """What `model_digest` would give if it were saved now."""
+        return card_digest(self._files()[CARD])
+
     def save(self, folder: Path) -> None:
+        write_folder(folder, self._files())
+
+    def _files(self) -> dict[str, bytes]:
         # Copies, because safetensors refuses tied weights.
         tensors = {f"method.{name}": value.contiguous().clone() for name, value in self.method.state_dict().items()}
         weights = safetensors.torch.save({**tensors, "seen": torch.from_numpy(self.seen.view(np.int64).copy())})
@@ -73,7 +86,7 @@ class Model:
         }
         encoders = {view.encoder: get_encoder(view.encoder).tuned for view in self.method.views.values()}
         tuned = {_tuned_file(name): own[0] for name, own in encoders.items() if own}
-        write_folder(folder, {WEIGHTS: weights, **tuned, CARD: dump_record("model", card)})
+        return {WEIGHTS: weights, **tuned, CARD: dump_record("model", card)}
 
     def has_seen(self, posts: Sequence[Post], progress: Progress = silent) -> NDArray[np.bool_]:
         """Whether it was trained or calibrated on each post, or its text encoder was adapted on the post's text."""

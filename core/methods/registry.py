@@ -1,6 +1,7 @@
 """The methods by name: those among the files of this folder, and those that the user's program has defined."""
 
 import importlib
+import inspect
 import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,6 +37,22 @@ def register(method: "type[Method]") -> None:
     if method.name in all_methods():
         raise DubioError(f"{method.name!r} is one of dubio's own methods. Give {method.__name__} another name.")
     _own[method.name] = method
+
+
+def name_of(method: "str | type[Method]") -> str:
+    """The name under which `get_method` gives this very class, even if another took that name since."""
+    from .base.method import Method
+
+    found = get_method(method) if isinstance(method, str) else method
+    if not isinstance(found, type):
+        raise DubioError(f"A method is a name or a class, not an object of {type(found).__name__}. dubio builds it.")
+    if not issubclass(found, Method):
+        raise DubioError(f"{found.__name__} must be a subclass of Method, or of Classifier if it gives logits.")
+    if inspect.isabstract(found) or "name" not in vars(found):
+        lacking = " and ".join(sorted(found.__abstractmethods__)) or "a name"
+        raise DubioError(f"{found.__name__} is not a whole method: it lacks {lacking}.")
+    register(found)
+    return found.name
 
 
 def all_methods() -> dict[str, "type[Method]"]:

@@ -8,13 +8,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import DubioError
-from .atomic import draft_in, real_path, refusing_failure
+from .atomic import draft_in, real_path, refusing_failure, require_free
 
 
 def require_writable_folder(folder: Path) -> None:
     """Make the folder if need be, and try writing in it: permissions alone do not tell of a read-only disk."""
     with refusing_failure(folder), draft_in(real_path(folder)):
         pass
+
+
+def require_new_folder(folder: Path) -> None:
+    require_free(folder)
+    if real_path(folder).is_dir():
+        require_writable_folder(folder)
 
 
 def require_replaceable(file: Path) -> None:

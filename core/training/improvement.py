@@ -24,8 +24,9 @@ from ..evidence.fusion import Answer
 from ..evidence.known_labels import KnownLabels
 from ..inference.answering import answer_table, fit_calibrations
 from ..inference.calibration import Calibration
-from ..inference.catalog import ModelName, model_title
+from ..inference.catalog import ModelName
 from ..inference.prediction import NOT_SURE
+from ..inference.predictor import Predictor
 from ..inference.saved import Model
 from ..methods.base.batch import Batch
 from ..methods.base.method import Method, Step
@@ -130,7 +131,11 @@ def _without_gaps(batch: Batch) -> Batch:
 
 
 def improve(
-    start: ModelName, dataset: Dataset, picked: Collection[str] = (), seed: int = 0, progress: Progress = silent
+    start: ModelName | Predictor,
+    dataset: Dataset,
+    picked: Collection[str] = (),
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> tuple[Model, dict[str, str]]:
     """The model `start` after it has learned the labels of `dataset`, and why any post could not be read.
 
@@ -138,7 +143,8 @@ def improve(
         picked: The keys of the posts that have a label because the user chose them. The model learns from these
             too, but they are scored apart, and nothing is calibrated on them.
     """
-    labelled, model = teaching(dataset), Model.load(start)
+    labelled, first = teaching(dataset), Predictor.of(start)
+    model = first.model
     examples = encode_examples(labelled, model.method.views, 0, pd.Index([]), progress)
     if len(examples) < FEWEST_POSTS:
         raise DubioError(f"Too few labelled posts could be read. {next(iter(examples.failures.values()))}")
@@ -162,7 +168,7 @@ def improve(
     calibrations = _calibrations(model, out_of_fold, batch[torch.from_numpy(kinds[REPRESENTATIVE])])
     read = [name for name in MODALITIES if name in {view.modality for view in batch.views.values()}]
     unchanged = [str(name) for name in read if not batch.present[name].any()]
-    improvement = Improvement(model_title(start), dataset.name, len(batch), gains, unchanged, list(calibrations))
+    improvement = Improvement(first.title, dataset.name, len(batch), gains, unchanged, list(calibrations))
     improved = replace(
         model,
         method=methods[-1],

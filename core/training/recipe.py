@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 from ..data.dataset import Dataset
@@ -9,8 +10,8 @@ from ..encoders.features import View, was_learned
 from ..encoders.registry import ENCODER_PAIRS, WITHOUT_ADAPTER, get_encoder
 from ..errors import DubioError
 from ..methods.base.method import Method, Settings
-from ..methods.base.settings import PRESETS
-from ..methods.registry import get_method
+from ..methods.base.settings import PRESET_METHODS, PRESETS
+from ..methods.registry import get_method, name_of
 
 MOST_LEARNED = 0.02  # the share of posts that the adapter may know, as from chance retweets
 FEWEST_WORDS = 4  # a shorter text, such as "Thank you!", does not show where a table comes from
@@ -25,6 +26,25 @@ class Recipe:
     seed: int = 0
     changes: Mapping[str, Any] = field(default_factory=dict)
     preset: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        method: str | type[Method] | None,
+        encoders: str | None,
+        seed: int,
+        changes: Mapping[str, Any],
+        preset: str | None,
+    ) -> "Recipe":
+        """From what a user asked for. Anything unknown is refused now, before any work."""
+        for kind, name, known in (("pair of encoders", encoders, ENCODER_PAIRS), ("preset", preset, PRESETS)):
+            if name is not None and name not in known:
+                raise DubioError(f"There is no {kind} {name!r}. The choices are {', '.join(known)}.")
+        if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+            raise DubioError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        Settings().changed(changes)
+        usual = PRESET_METHODS[preset] if preset else cls.method
+        return cls(name_of(usual if method is None else method), encoders, int(seed), changes, preset)
 
     @property
     def pair(self) -> str:

@@ -64,7 +64,7 @@ def train(
     """A trained model, and why any post could not be read.
 
     Args:
-        parts: Each post's part. By default, `random_parts`.
+        parts: Each post's part. By default, `random_parts`. Without a dev part, one is drawn from the train part.
         checkpoint: Where to save on the way. If it exists, training goes on from it.
     """
     copies, whole, dataset = recipe.settings.noisy_copies, dataset, usable(dataset)
@@ -72,7 +72,11 @@ def train(
     if parts is not None:
         dataset = dataset.where(parts[dataset.frame.index].isin(PARTS[:2]))
     keys, prints = dataset.frame.index, fingerprints(dataset.posts(), progress)
-    part = (random_parts(dataset, prints, recipe.seed) if parts is None else parts[keys]).to_numpy()
+    if parts is None:
+        parts = random_parts(dataset, prints, recipe.seed)
+    elif not (parts == "dev").any():
+        parts = random_parts(dataset, prints, recipe.seed, shares=(8, 1))
+    part = parts[keys].to_numpy()
     used, training, held = part != "test", keys[part == "train"], keys[part == "dev"]
     examples = encode_examples(dataset.where(used), recipe.views, copies, training, progress)
     seen = prints[used & keys.isin(examples.keys)]

@@ -17,7 +17,7 @@ COMMANDS = ("predict", "train", "calibrate", "reproduce")
 
 @pytest.fixture
 def no_work(monkeypatch):
-    monkeypatch.setattr("core.commands.common.read_posts", lambda *_, **__: pytest.fail("The work began."))
+    monkeypatch.setattr("core.library.reading.read_posts", lambda *_, **__: pytest.fail("The work began."))
 
 
 @pytest.mark.parametrize("name", ["nosuch/../posts.csv", "../posts/./posts.csv", "soft.csv", "hard.csv", "picture.csv"])

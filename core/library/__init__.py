@@ -1,0 +1,1 @@
+"""The functions that programs import from `dubio.core`, and the steps that the commands share with them."""

@@ -1,0 +1,151 @@
+"""Which posts a command or a program means: a part of the splits, and filters."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.files import user_path
+from ..data.splits import OTHER_NAMES, PARTS, parts_by_id, read_splits, with_split_texts
+from ..data.tables.grid import cell_text
+from ..errors import DubioError
+from ..inference.catalog import DEFAULT, ModelName
+from ..progress import Progress
+from ..storage.paths import data_home
+from .feedback import Say, reporting, unsaid
+from .reading import PathLike
+
+if TYPE_CHECKING:
+    from ..inference.predictor import Predictor
+
+# A folder of split files, a column of the data, the ids of each part, or each post's part.
+Splits = PathLike | Mapping[str, Iterable[object]] | Iterable[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """
+    Attributes:
+        splits: A folder of split files, or each post's part by its key.
+        model: Whose answers a filter on answers goes by.
+        say: Is told how many posts were chosen.
+    """
+
+    splits: "Path | pd.Series[str] | None" = None
+    where: Sequence[str] = ()
+    consistent: bool = False
+    model: "ModelName | Predictor" = DEFAULT
+    say: Say = unsaid
+    progress: Progress | bool = True
+
+    def parts(self, dataset: Dataset) -> "pd.Series[str] | None":
+        if isinstance(self.splits, Path):
+            return read_splits(self.splits, dataset)
+        return None if self.splits is None else self.splits.loc[dataset.frame.index]
+
+    def with_content(self, dataset: Dataset) -> Dataset:
+        """Refuses posts without texts or pictures, unless the split files have their texts."""
+        dataset = with_split_texts(dataset, self.splits if isinstance(self.splits, Path) else None)
+        dataset.require_content()
+        return dataset
+
+    def filtered(
+        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
+    ) -> Dataset:
+        """The posts that `where` leaves.
+
+        A filter on answers, or on labels that the data lacks, runs the model, unless `answers` are given.
+        """
+        if not self.where:
+            return dataset
+        from ..analysis.selection import Selection
+        from ..evaluation.evaluate import Evaluation
+        from ..evaluation.runs import RunStore
+
+        selection = Selection.parse(self.where, dataset)
+        if answers is None and selection.needs_answers(dataset):
+            dataset.require_content()
+            evaluation = Evaluation(self.model, answer_seen=True)
+            with reporting(self.progress) as progress:
+                answers = evaluation.saved_or_run(dataset, RunStore(data_home() / "runs"), progress).table
+        if parts is None and selection.needs_parts(dataset):
+            parts = self.parts(dataset)
+        if not len(chosen := selection.apply(dataset, answers, parts)):
+            raise DubioError(f"No post of {dataset.name} passes the filter {selection}.")
+        self.say(f"{len(chosen):,} of {len(dataset):,} posts pass the filter.")
+        return chosen
+
+    def selected(
+        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
+    ) -> Dataset:
+        """The posts that `where` and `consistent` leave."""
+        dataset = self.filtered(dataset, answers, parts)
+        chosen = dataset.consistent() if self.consistent else dataset
+        if not len(chosen):
+            raise DubioError(f"{dataset.name} has no post whose text label and image label agree.")
+        return chosen
+
+    def to_score(self, dataset: Dataset, answers: pd.DataFrame | None = None) -> Dataset:
+        """The selected posts of the test part, or of all if there are no splits. `answers` stand in for a model's."""
+        if (parts := self.parts(dataset)) is not None:
+            dataset, parts = dataset.where(parts == "test"), parts[parts == "test"]
+            if not len(dataset):
+                raise DubioError(f"The splits put no post of {dataset.name} in the test part.")
+        return self.selected(dataset, None if answers is None else answers.loc[dataset.frame.index], parts)
+
+    def to_improve_on(self, dataset: Dataset) -> Dataset:
+        """The selected posts outside the test part."""
+        if (parts := self.parts(dataset)) is not None:
+            self.say(f"The {(parts == 'test').sum():,} post(s) of the test part stay unseen.")
+            dataset, parts = dataset.where(parts != "test"), parts[parts != "test"]
+        return self.selected(dataset, parts=parts)
+
+
+def filters_of(where: str | Iterable[str]) -> list[str]:
+    return [where] if isinstance(where, str) else list(where)
+
+
+def splits_of(splits: Splits | None, dataset: Dataset) -> "Path | pd.Series[str] | None":
+    """What a program gave as `splits`, in the form that `Choice` takes."""
+    if splits is None:
+        return None
+    if isinstance(splits, str) and (column := dataset.own.named(splits)):
+        return _parts_by_post(dataset.own.cells(column).tolist(), dataset)
+    if isinstance(splits, str | os.PathLike):
+        if not user_path(splits).is_dir():
+            raise DubioError(f"splits={os.fspath(splits)!r} is neither a folder nor a column of {dataset.name}.")
+        return user_path(splits)
+    if isinstance(splits, Mapping):
+        return _parts_by_id(splits, dataset)
+    if not isinstance(splits, Iterable):
+        raise DubioError(f"splits is a folder, a column, each post's part or each part's ids, not {splits!r}.")
+    return _parts_by_post(list(splits), dataset)
+
+
+def _part_named(name: object) -> str:
+    """An empty name, for a post that is in no part, stays empty."""
+    typed = "" if name is pd.NA else cell_text(name).strip().casefold()
+    part = OTHER_NAMES.get(typed, typed)
+    if part and part not in PARTS:
+        raise DubioError(f"There is no part {typed[:40]!r}. The parts are {', '.join(PARTS)}.")
+    return part
+
+
+def _parts_by_post(names: Sequence[object], dataset: Dataset) -> "pd.Series[str]":
+    if len(names) != len(dataset):
+        raise DubioError(f"splits has {len(names):,} entries, and {dataset.name} has {len(dataset):,} posts.")
+    return pd.Series([_part_named(name) for name in names], dataset.frame.index, dtype=str)
+
+
+def _parts_by_id(ids_by_part: Mapping[str, Iterable[object]], dataset: Dataset) -> "pd.Series[str]":
+    if "id" not in dataset.origins:  # or row positions, which count from 0, would pass for ids, which count from 1
+        raise DubioError(f"{dataset.name} has no id column for the splits to name. Give each post's part instead.")
+    lists = [
+        (_part_named(name), f"splits[{name!r}]", [cell_text(id).strip() for id in ids])
+        for name, ids in ids_by_part.items()
+    ]
+    return parts_by_id(lists, dataset, "list of splits")
