@@ -7,8 +7,6 @@ import pandas as pd
 
 from ..data.labelling import codes_of
 from ..evaluation.runs import Run
-from ..inference.prediction import PROBABILITIES
-from ..words import LABELS
 
 # The columns to sort by, and whether they ascend.
 ORDERS = {
@@ -78,11 +76,12 @@ def likely_label_errors(run: Run) -> pd.DataFrame:
     posts that carry it. The rank is the margin between the answer's probability and the given label's.
     """
     rows = run.scored
-    probabilities = rows[PROBABILITIES].to_numpy()
+    probabilities = rows[run.probability_columns].to_numpy()
     truth, label = codes_of(rows["true_label"]), codes_of(rows["label"])
     p_truth = probabilities[np.arange(len(rows)), truth]
     p_answer = probabilities[np.arange(len(rows)), label]
-    thresholds = np.bincount(truth, p_truth, len(LABELS)) / np.bincount(truth, minlength=len(LABELS)).clip(1)
+    count = len(run.classes)
+    thresholds = np.bincount(truth, p_truth, count) / np.bincount(truth, minlength=count).clip(1)
     contradicted = (label != truth) & (p_answer >= thresholds[label])
     suspects: pd.DataFrame = rows.assign(margin=p_answer - p_truth)[contradicted]
     return suspects.sort_values("margin", ascending=False, kind="stable")

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset, as_typed
 from ..data.labelling import codes_of
 from ..evaluation.runs import TRUTH, Run
 from ..inference.prediction import with_content
-from ..words import CONSISTENCIES, NONE
+from ..words import CONSISTENCIES, LABELS, NONE
 from .selection import answered_codes
 
 PREDICTED = "predicted_"
@@ -32,10 +32,14 @@ def export_table(
         answers = _answers(run, keys)
         given = rows[[*TRUTH, "consistency", "dropped"]] if (dataset.votes != NONE).any() else None
         consistency = pd.Categorical.from_codes(answered_codes(answers, "consistency"), pd.Index(CONSISTENCIES))
-        predicted = with_content(answers.assign(id=rows["id"]), dataset.frame)
+        predicted = with_content(answers.assign(id=rows["id"]), dataset.frame, run.answer_columns)
         rows = predicted.rename(columns={name: PREDICTED + name for name in TRUTH})
-        rows = rows.assign(**{PREDICTED + "consistency": consistency}, seen=answers["seen"])
-        if given is not None:
+        if run.classes == LABELS:
+            rows[PREDICTED + "consistency"] = consistency
+        rows["seen"] = answers["seen"]
+        if run.has_own_labels(dataset):
+            rows = rows.join(answers[list(TRUTH.values())].dropna(axis=1, how="all"))
+        elif given is not None:
             rows = rows.join(given.rename(columns=TRUTH))
     if extra is not None:
         rows = rows.join(extra)
@@ -56,7 +60,10 @@ def _columns(
     }
     if extra is not None:
         found |= {str(name).replace("_", " "): partial(column, extra, str(name)) for name in extra}
-    for table, titles in ((frame, PEOPLES), *([(run.table, MODELS)] if run else [])):
+    labels = (frame, PEOPLES)
+    if run is not None and run.has_own_labels(dataset):
+        labels = (run.table, {TRUTH[role]: title for role, title in PEOPLES.items()})
+    for table, titles in (labels, *([(run.table, MODELS)] if run else [])):
         filled = {name: title for name, title in titles.items() if (codes_of(table[name]) != NONE).any()}
         found |= {title: partial(column, table, name) for name, title in filled.items()}
     if run is not None:
@@ -69,7 +76,8 @@ class PostTable:
 
     def __init__(self, dataset: Dataset, run: Run | None = None, extra: pd.DataFrame | None = None) -> None:
         self._dataset, self._ours = dataset, _columns(dataset, run, extra)
-        self._own = {f"{name} (yours)" if name.casefold() in self._ours else name: name for name in dataset.own}
+        own = [name for name in dataset.own if not (name in TRUTH and run and run.has_own_labels(dataset))]
+        self._own = {f"{name} (yours)" if name.casefold() in self._ours else name: name for name in own}
 
     @property
     def titles(self) -> list[str]:

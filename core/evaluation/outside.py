@@ -24,6 +24,7 @@ from .runs import OUTSIDE, TRUTH, Run, class_columns, column_types
 Rows = NDArray[np.intp]
 
 UNANSWERED = "The predictions file has no numbers for this post."
+AGREEING_SHARE = 0.75  # of a file's labels, with those of the data that it is likely to be about
 FEWEST_TO_SUSPECT = 30  # answers that all equal their label, before the label is suspected of being the answer
 
 
@@ -60,6 +61,21 @@ class OutsideRun:
                 "or ids that match labelled data."
             )
         return cls(run, (*predictions.notes, *_remarks(predictions, dataset, rows, run)))
+
+
+def is_about(predictions: Predictions, dataset: Dataset) -> bool:
+    """Whether the file seems to answer these posts. Ids such as 1, 2 and 3 match much, so labels must agree too."""
+    try:
+        rows = _matched(predictions, dataset)
+        if not predictions.has_labels:
+            return True
+        predictions = _with_numbers_named(predictions, dataset, rows, None)
+        given, theirs = predictions.labels["label"], _labels_of_data(predictions, dataset, rows).get("label")
+    except DubioError:
+        return False
+    if theirs is None or not (both := (given != NONE) & (theirs != NONE)).any():
+        return predictions.ids is not None and not predictions.ids.str.fullmatch(r"\d{1,7}").all()
+    return bool((given == theirs)[both].mean() >= AGREEING_SHARE)
 
 
 def _bare(ids: pd.Index) -> pd.Index:
@@ -158,7 +174,7 @@ def _labels(predictions: Predictions, dataset: Dataset, rows: Rows) -> Mapping[s
         return {**predictions.labels, **found}
     raise DubioError(
         f"The classes of {predictions.name} are {listed(predictions.classes)}, and the labels of {dataset.name} are "
-        f"{', '.join(LABELS)}. Name the columns after those, or say what each class means, as in "
+        f"{', '.join(LABELS)}. Name the columns after those, or say what each class means. That is written as in "
         f"{labels_option(predictions.classes)}. If the model answers another question, give the file a label column."
     )
 

@@ -1,10 +1,12 @@
 """Scores against the strength of noise: for a data set, and for one post."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..data.dataset import Dataset
 from ..data.noise import EPSILONS, STRONGEST, Noise, with_picture_damage, with_text_damage
@@ -12,7 +14,7 @@ from ..data.posts import Post
 from ..inference.catalog import ModelName
 from ..progress import PREDICTING, Progress, Stage, part_of, silent
 from .evaluate import Evaluation
-from .runs import RunStore
+from .runs import Run, RunStore
 
 SCORES = ("posts", "accuracy", "uce", "risk_uce", "error_auroc")
 SCORING = Stage("Scoring under noise (%)")
@@ -46,10 +48,41 @@ class NoiseSweep:
             progress(SCORING, start, 100)
             report = part_of(progress, SCORING, start, end - start, 100, PREDICTING)
             run = self.evaluation(model, epsilon, seed).saved_or_run(dataset, store, report)
-            scores = run.scores()
-            about = {"model": run.title, "noise": self.kind, "epsilon": epsilon, "seed": seed}
-            rows.append(about | {name: scores[name] for name in SCORES})
-        return pd.DataFrame(rows).astype(dict.fromkeys(SCORES[1:], float))
+            rows.append(_row(run, self.kind, epsilon, seed))
+        return _table(rows)
+
+
+def _row(run: Run, kind: str, epsilon: float, seed: int) -> dict[str, object]:
+    scores = run.scores()
+    return {"model": run.title, "noise": kind, "epsilon": epsilon, "seed": seed} | {
+        name: scores[name] for name in SCORES
+    }
+
+
+def _table(rows: list[dict[str, object]]) -> pd.DataFrame:
+    return pd.DataFrame(rows).astype(dict.fromkeys(SCORES[1:], float))
+
+
+def on_curve(runs: Iterable[Run], kind: str, wrap: bool = False) -> list[Run]:
+    """Those of some outside runs that are under this noise, and the clean runs of their models."""
+    runs = [run for run in runs if run.noise is None or (run.noise.kind, run.noise.wrap) == (kind, wrap)]
+    damaged = {run.title for run in runs if run.noise}
+    return [run for run in runs if run.title in damaged]
+
+
+def answered_by_all(runs: Sequence[Run]) -> NDArray[np.bool_]:
+    """For each post of the data of some outside runs, whether every one of them answers it."""
+    is_answered: NDArray[np.bool_] = np.all([run.table["label"].notna() for run in runs], axis=0)
+    return is_answered
+
+
+def outside_scores(runs: Iterable[Run], kind: str, keys: pd.Index) -> pd.DataFrame:
+    """As `NoiseSweep.scores`, for runs that are `on_curve`, on the posts with these keys."""
+    rows = []
+    for run in runs:
+        epsilon, seed = (run.noise.epsilon, run.noise.seed) if run.noise else (0, 0)
+        rows.append(_row(Run(run.table.loc[keys], run.settings), kind, epsilon, seed))
+    return _table(rows)
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,15 @@ class Run:
         return class_columns("p", self.classes)
 
     @property
+    def answer_columns(self) -> list[str]:
+        """What an export holds of the model's answers."""
+        if not self.is_outside:
+            return list(COLUMNS)
+        first = ["id", "label", "risk", "uncertainty", *self.probability_columns, "label_set", "rule"]
+        others = self.table.drop(columns=[*first, *TRUTH.values(), "consistency", "seen", "truncated"])
+        return [*first, *others.dropna(axis=1, how="all").columns]
+
+    @property
     def modalities(self) -> list[Modality]:
         """Those that have answers of their own, in columns such as `text_label` and `text_risk`."""
         return [modality for modality in MODALITIES if self.table[f"{modality}_label"].notna().any()]
@@ -111,6 +120,10 @@ class Run:
     def is_outside(self) -> bool:
         """Whether the answers came from a predictions file, so that there is no model to ask."""
         return str(self.settings.get("model", "")).startswith(OUTSIDE)
+
+    def has_own_labels(self, dataset: Dataset) -> bool:
+        """Whether it is scored against labels that it brought, which `dataset` lacks."""
+        return self.is_outside and not (set(self.classes) <= set(LABELS) and dataset.original.has_labels)
 
     @property
     def noise(self) -> Noise | None:

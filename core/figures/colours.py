@@ -58,3 +58,10 @@ def model_styles(titles: Iterable[str]) -> dict[str, Style]:
 def faded(colour: str, opacity: float) -> str:
     """`colour` with this opacity, as #RRGGBBAA."""
     return f"{colour[:7]}{round(255 * opacity):02X}"
+
+
+def class_colours(classes: Iterable[str]) -> list[str]:
+    """dubio's labels keep theirs. Other classes get one each if they are few, and otherwise all the same."""
+    names = list(classes)
+    others = [colour for colour, _, _ in SERIES[:3]] if len(names) <= 3 else [ACCENT] * len(names)
+    return [LABEL_COLOURS.get(name, other) for name, other in zip(names, others, strict=False)]

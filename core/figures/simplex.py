@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..inference.prediction import ModalityOpinion
 from ..words import LABELS
 from .chart import Area, Axis, Box, Chart, Line, Text
-from .colours import GREY, LABEL_COLOURS, faded
+from .colours import GREY, class_colours, faded
 
 Floats = NDArray[np.float64]
 
@@ -19,6 +19,7 @@ RAYS = 120
 NEEDLE = 0.07  # a density narrower than this is also shown magnified
 LENS, LENS_RADIUS = np.array([0.9, 0.66]), 0.15
 BAR = (-0.27, -0.17)
+X, Y = Axis(-0.06, 1.06), Axis(-0.4, 0.99)
 
 _TO_WEIGHTS = np.linalg.inv(np.column_stack([CORNERS, np.ones(3)]))
 
@@ -69,10 +70,10 @@ def _lens(outlines: Floats, mean: Floats, colour: str) -> list[Line | Area | Tex
     ]
 
 
-def _belief_bar(evidence: Floats) -> list[Box | Text]:
-    masses = np.append(evidence, len(LABELS)) / (evidence.sum() + len(LABELS))
-    names = [f"belief in {label}" for label in LABELS] + ["uncertainty u"]
-    colours = [*LABEL_COLOURS.values(), faded(GREY, 0.45)]
+def belief_bar(evidence: Floats, classes: Sequence[str]) -> list[Box | Text]:
+    masses = np.append(evidence, len(classes)) / (evidence.sum() + len(classes))
+    names = [f"belief in {label}" for label in classes] + ["uncertainty u"]
+    colours = [*class_colours(classes), faded(GREY, 0.45)]
     boxes = [
         Box(end - mass, end, *BAR, colour, f"{name}: {mass:.2f}")
         for end, mass, name, colour in zip(masses.cumsum(), masses, names, colours, strict=True)
@@ -86,27 +87,41 @@ def _belief_bar(evidence: Floats) -> list[Box | Text]:
     ]
 
 
-def simplex_chart(evidence: Sequence[float], title: str, height: int = 330) -> Chart:
+def triangle() -> list[Line]:
+    """Its sides, and the borders where two classes are equally likely."""
+    borders, centre = [(CORNERS[i] + CORNERS[i - 1]) / 2 for i in range(3)], CORNERS.mean(0)
+    return [
+        Line.through(np.stack([borders[0], centre, borders[1], centre, borders[2]]), faded(GREY, 0.4)),
+        Line.through(CORNERS[[0, 1, 2, 0]], width=1.5),
+    ]
+
+
+def ring(point: Floats) -> list[Line]:
+    return [
+        Line([point[0]], [point[1]], "#FFFFFF", "circle", None, size=13),
+        Line([point[0]], [point[1]], "#1B1B22", "circle", None, size=8),
+    ]
+
+
+def corner_names(classes: Sequence[str]) -> list[Text]:
+    return [
+        Text(0, -0.07, classes[0], 15, "right"),
+        Text(0.5, CORNERS[1, 1] + 0.06, classes[1], 15),
+        Text(1, -0.07, classes[2], 15, "left"),
+    ]
+
+
+def simplex_chart(evidence: Sequence[float], title: str, height: int = 330, classes: Sequence[str] = LABELS) -> Chart:
     """The shading is paler the flatter the density is. A ring marks the mean."""
     amounts = np.array(evidence, dtype=float)
     outlines, mean = contours(amounts), (amounts + 1) / (amounts + 1).sum() @ CORNERS
     lean = ModalityOpinion.of(amounts.tolist()).lean
-    hue = LABEL_COLOURS[lean] if lean else GREY
+    hue = class_colours(classes)[LABELS.index(lean)] if lean else GREY
     darkest = 0.95 - 0.77 / _peak(amounts) ** 0.8
     colour = faded(hue, 1 - (1 - darkest) ** (1 / len(LEVELS)))
     layers: list[Line | Area | Box | Text] = [Area.within(outline, colour) for outline in outlines]
-    borders = [(CORNERS[i] + CORNERS[i - 1]) / 2 for i in range(3)]  # where two labels are equally likely
-    centre = CORNERS.mean(0)
-    layers.append(Line.through(np.stack([borders[0], centre, borders[1], centre, borders[2]]), faded(GREY, 0.4)))
-    layers.append(Line.through(CORNERS[[0, 1, 2, 0]], width=1.5))
+    layers += triangle()
     if np.ptp(outlines[0], axis=0).max() < NEEDLE:
         layers += _lens(outlines, mean, colour)
-    layers += [
-        Line([mean[0]], [mean[1]], "#FFFFFF", "circle", None, size=13),
-        Line([mean[0]], [mean[1]], "#1B1B22", "circle", None, size=8),
-        Text(0, -0.07, LABELS[0], 15, "right"),
-        Text(0.5, CORNERS[1, 1] + 0.06, LABELS[1], 15),
-        Text(1, -0.07, LABELS[2], 15, "left"),
-        *_belief_bar(amounts),
-    ]
-    return Chart(title, Axis(-0.06, 1.06), Axis(-0.4, 0.99), layers, height, aspect=0.85, square=True)
+    layers += [*ring(mean), *corner_names(classes), *belief_bar(amounts, classes)]
+    return Chart(title, X, Y, layers, height, aspect=0.85, square=True)

@@ -1,6 +1,6 @@
 """One post's prediction, and the table that holds many. Needs no torch."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -115,7 +115,7 @@ class Prediction:
             probabilities={label: float(row[f"p_{label}"]) for label in LABELS},
             risk=float(row["risk"]),
             uncertainty=float(row["uncertainty"]),
-            label_set=row["label_set"].split(),
+            label_set=None if pd.isna(row["label_set"]) else row["label_set"].split(),
             rule=None if pd.isna(row["rule"]) else row["rule"],
             text=opinion("text"),
             image=opinion("image"),
@@ -177,8 +177,8 @@ def predictions_in(table: pd.DataFrame) -> Iterator[Prediction]:
     return (Prediction.from_row(dict(zip(names, row, strict=True))) for row in table.to_numpy(object))
 
 
-def with_content(table: pd.DataFrame, content: pd.DataFrame) -> pd.DataFrame:
+def with_content(table: pd.DataFrame, content: pd.DataFrame, columns: Iterable[str] = COLUMNS) -> pd.DataFrame:
     """Predictions for export, each with its post's text as typed and picture path. Both tables share one index."""
     return pd.concat(
-        [table[["id"]], as_typed(content.loc[table.index])[["text", "image"]], table[list(COLUMNS)[1:]]], axis=1
+        [table[["id"]], as_typed(content.loc[table.index])[["text", "image"]], table[list(columns)[1:]]], axis=1
     )

@@ -13,13 +13,16 @@ from ..data.texts import as_displayed
 from ..errors import DubioError
 from ..evaluation.runs import Run
 from ..figures.colours import LABEL_COLOURS, faded
+from ..figures.markup import probability_bars
 from ..inference.prediction import Prediction
 from ..words import LABELS
 from .answer import show_picture
 from .data import Data
-from .shell import page
+from .outside_answer import likeliest, risk_in_words
+from .shell import page, plain
 
 SHOWN_CHARACTERS = 220
+SHOWN_CLASSES = 4
 SHOWN_COLUMNS, SHOWN_CELL = 6, 60
 
 Remark = Callable[[str], str]  # one more line for the card of a post, by key
@@ -39,9 +42,23 @@ def _cut(text: str, length: int) -> str:
     return shown if len(shown) <= length else shown[:length] + "\u2026"
 
 
-def show_own_cells(dataset: Dataset, key: str, most: int | None = SHOWN_COLUMNS) -> None:
-    """A post's id, and its filled cells of the user's own columns."""
+def _class_name(name: str) -> str:
+    return coloured(name) if name in LABELS else plain(name[:SHOWN_CELL])
+
+
+def label_in_words(dataset: Dataset, key: str, run: Run | None) -> str:
+    """As Markdown, the label that `run` is scored against, or "" if there is none."""
+    if run is None or not run.has_own_labels(dataset):
+        return coloured(dataset.describe_labels(key))
+    label = run.table["true_label"].get(key)
+    return "" if pd.isna(label) else _class_name(str(label))
+
+
+def show_own_cells(dataset: Dataset, key: str, most: int | None = SHOWN_COLUMNS, run: Run | None = None) -> None:
+    """A post's id, and its filled cells of the user's own columns, but for a label that `run` shows."""
     cells = list(dataset.own_cells(key).items())
+    if run is not None and run.has_own_labels(dataset):
+        cells = [(name, cell) for name, cell in cells if name != "label"]
     length = SHOWN_CELL if most else SHOWN_CHARACTERS
     lines = [f"{_cut(name, 30)}: {_cut(cell, length)}" for name, cell in [("id", key), *cells[:most]]]
     if most and cells[most:]:
@@ -68,18 +85,22 @@ def _card(data: Data, key: str, post: Post, run: Run | None, remark: str, place:
         problem = str(error)
     if post.has_text:
         st.text(_cut(post.text, SHOWN_CHARACTERS))
-    labels = data.dataset.describe_labels(key)
-    lines = [remark, f"Label: {coloured(labels)}" if labels else ""]
+    labels = label_in_words(data.dataset, key, run)
+    lines = [remark, f"Label: {labels}" if labels else ""]
     if run is not None and key in run.table.index:
-        lines.insert(0, _answer_lines(run, key))
+        lines.insert(0, _outside_lines(run, key) if run.is_outside else _answer_lines(run, key))
+        if run.is_outside and not data.dataset.has_content and pd.notna(run.table["label"][key]):
+            st.html(probability_bars(likeliest(run, key, SHOWN_CLASSES)))
     if any(lines):
         st.caption("  \n".join(filter(None, lines)))
     with st.container(key=f"cells {place}"):
-        show_own_cells(data.dataset, key)
+        show_own_cells(data.dataset, key, run=run)
     if problem:
         st.text(f"Cannot be read: {problem}")
-    if data.dataset.has_content:
+    if data.dataset.has_content or (run is not None and run.is_outside):
         link = {"data": data.name, "cases": "One post", "post": key}
+        if run is not None and "folds" not in run.settings:  # the post opens on the answer that its card shows
+            link["model"] = run.title
         st.page_link(page("Cases"), label="Open", icon=":material/open_in_full:", query_params=link)
 
 
@@ -104,3 +125,15 @@ def _answer_lines(run: Run, key: str) -> str:
     if prediction.rule:
         line += f", rule {prediction.rule}"
     return line
+
+
+def _outside_lines(run: Run, key: str) -> str:
+    row = run.table.loc[key].to_dict()
+    if pd.isna(row["label"]):
+        return "No prediction"
+    line = f"Model: **{_class_name(row['label'])}**"
+    if not pd.isna(row["true_label"]):
+        line += " \u2713 right" if row["label"] == row["true_label"] else " \u2717 wrong"
+    if not pd.isna(row["text_label"]) and not pd.isna(row["image_label"]):
+        line += f"  \nText {_class_name(row['text_label'])}, picture {_class_name(row['image_label'])}"
+    return f"{line}  \nRisk {risk_in_words(run, key)}"

@@ -22,10 +22,11 @@ from ..inference.catalog import model_digest, model_title
 from ..progress import Progress
 from ..storage.atomic import refusing_failure
 from ..storage.paths import data_home
+from ..words import LABELS
 from ..workspace import shipped
 from ..workspace.launch import Launch
 from ..workspace.notes import Notebook, family_of, has_notes
-from ..workspace.outside_runs import OutsideRuns, retitled
+from ..workspace.outside_runs import CLASH_SUFFIX, OutsideRuns, retitled
 from ..workspace.run_choice import saved_run_path, shipped_run
 from ..workspace.sources import EXAMPLE_POSTS, RESERVED, SHIPPED_COUNTS, Source, Sources, folder_stamp
 from . import url
@@ -203,6 +204,13 @@ def _current(source: Source) -> Dataset:
 def _go_to(name: str) -> None:
     """Filters, groups and posts of other data mean nothing in this one."""
     url.change(data=name, post=None, slice=None, **dict.fromkeys(url.OF_DATA))
+    if (source := own_sources()[0].get(name)) and source.is_predictions:
+        _show_model(name)
+
+
+def _show_model(title: str) -> None:
+    """Go to an outside model's answers."""
+    url.change(model=title + CLASH_SUFFIX if title in models() else title, models=None)
 
 
 def _choose(name: str | None) -> None:
@@ -237,8 +245,14 @@ def choose_data(offer_adding: bool = True) -> Data:
     names, last = data_names(), own_sources()[1]
     if added := st.session_state.pop("added data", None):
         _go_to(added)
+    if added_model := st.session_state.pop("added model", None):
+        _show_model(added_model)
+    if st.session_state.pop("forgotten model", None):
+        url.change(model=None, models=None, second=None)
     if (forgotten := st.session_state.pop("forgotten data", None)) and forgotten == url.get("data"):
         st.session_state.pop("data", None)
+        if not {url.get("model"), *url.get_all("models")} <= {None, *models()}:  # its outside models went with it
+            url.change(model=None, models=None)
         _go_to(names[0])
     shown_last = next((name for name in (st.session_state.get("data"), last) if name in names), names[0])
     wanted = url.get("data") or shown_last
@@ -260,8 +274,8 @@ def choose_data(offer_adding: bool = True) -> Data:
 
 
 def with_posts(data: Data) -> Data:
-    """`data`, or the example posts if it has nothing to show a model."""
-    if data.dataset.has_content:
+    """`data`, or the example posts if it has nothing to show a model and no outside model's answers."""
+    if data.dataset.has_content or outside_models(data):
         return data
     st.caption("This data has no texts or pictures, so these are dubio's **example posts**. Add data to see your own.")
     return open_data(EXAMPLE_POSTS)
@@ -309,7 +323,7 @@ def outside_runs(data: Data) -> list[Run]:
             except DamagedFile:
                 st.caption(plain(f"The saved predictions {path.name} are damaged. Add their file again."))
     taken = models() if runs else {}
-    return [retitled(run, f"{run.title} (outside)") if run.title in taken else run for run in runs]
+    return [retitled(run, run.title + CLASH_SUFFIX) if run.title in taken else run for run in runs]
 
 
 def outside_models(data: Data) -> dict[str, str]:
@@ -317,10 +331,25 @@ def outside_models(data: Data) -> dict[str, str]:
     return {run.title: run.settings["model"] for run in outside_runs(data) if run.noise is None}
 
 
-def models_on(data: Data) -> dict[str, str]:
-    """As `session.models`, with the outside models first. Data without content has those alone."""
-    outside = outside_models(data)
-    return outside | models() if data.dataset.has_content or not outside else outside
+def outside_run(data: Data, model: str) -> Run:
+    """The clean run of one of `outside_models`."""
+    for run in outside_runs(data):
+        if run.settings["model"] == model and run.noise is None:
+            return run
+    raise DubioError(f"The predictions of {model.removeprefix(OUTSIDE)} are no longer here. Reload the page.")
+
+
+def models_on(data: Data, only_ours: bool = False) -> dict[str, str]:
+    """As `session.models`, and the outside models. A predictions file's own comes first, and needs no content.
+
+    Args:
+        only_ours: Whether to leave out those whose classes are not dubio's three labels.
+    """
+    runs = [run for run in outside_runs(data) if run.noise is None and (run.classes == LABELS or not only_ours)]
+    outside = {run.title: run.settings["model"] for run in runs}
+    if outside and not data.dataset.has_content:
+        return outside
+    return outside | models() if data.source and data.source.is_predictions else models() | outside
 
 
 def saved_runs(data: Data, kind: str = "*") -> list[Run]:
@@ -369,7 +398,7 @@ def runs_on(data: Data, models: list[str], answer_seen: bool = False) -> list[Ru
     runs = []
     for model in models:
         if model.startswith(OUTSIDE):
-            runs.append(next(run for run in outside_runs(data) if run.settings["model"] == model and not run.noise))
+            runs.append(outside_run(data, model))
             continue
         run = None if data.source else shipped_run(data.name, model)
         if run and data.dataset.as_read is not None:

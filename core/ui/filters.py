@@ -14,8 +14,9 @@ from ..analysis.groups import EMPTY, HASHTAG, Grouping, our_name, ways_to_group
 from ..analysis.selection import ANSWER_FIELDS, LABEL_FIELDS, PART, RISK, Filter, Mask, Selection, is_predicted
 from ..data.dataset import Dataset
 from ..errors import DubioError
+from ..evaluation.runs import OUTSIDE
 from . import url
-from .data import Data, runs_on
+from .data import Data, models_on, outside_models, outside_run, runs_on
 from .groupings import grouping_of, title_of_way
 from .session import chosen_model
 from .shell import plain
@@ -56,14 +57,26 @@ def _title(dataset: Dataset, field: str) -> str:
     return f"{TITLES[field]} (predicted)" if is_predicted(dataset, field) else TITLES[field]
 
 
-def choose_word(dataset: Dataset, field: str, width: int) -> None:
+def _answering(data: Data) -> str:
+    return chosen_model(models_on(data))
+
+
+def _words(data: Data, field: str) -> tuple[str, ...]:
+    """An outside model answers with its own classes."""
+    if field == "answer" and outside_models(data) and (model := _answering(data)).startswith(OUTSIDE):
+        return outside_run(data, model).classes
+    return WORDS[field]
+
+
+def choose_word(data: Data, field: str, width: int) -> None:
     """One of dubio's own filters, as a selector in the open."""
+    dataset, words = data.dataset, _words(data, field)
     column = our_name(dataset, field)
     values = _values(dataset, column, "=")
-    shown = values[0] if len(values) == 1 and values[0] in WORDS[field] else None
+    shown = values[0] if len(values) == 1 and values[0] in words else None
     options = url.showing(f"only {field}", shown, lambda word: _set(dataset, column, "=", [word]))
     hint = "Several" if values[1:] else "All"
-    st.selectbox(_title(dataset, field), WORDS[field], index=None, placeholder=hint, width=width, **options)
+    st.selectbox(_title(dataset, field), words, index=None, placeholder=hint, width=width, **options)
 
 
 def _choose_values(dataset: Dataset, column: str, offered: Iterable[str], can_type: bool) -> None:
@@ -107,6 +120,7 @@ def _choose_days(dataset: Dataset, column: str, hours: np.ndarray) -> None:
 def _edit_filter(data: Data) -> None:
     dataset = data.dataset
     fields = [*LABEL_FIELDS, *([*ANSWER_FIELDS, RISK, HASHTAG] if dataset.has_content else [])]
+    fields += [*ANSWER_FIELDS, RISK] if not dataset.has_content and outside_models(data) else []
     fields += [PART] if data.source and data.source.splits else []
     ours = {our_name(dataset, field): field for field in fields}
     titles = {name: name for name in dataset.own}
@@ -116,7 +130,7 @@ def _edit_filter(data: Data) -> None:
     column = st.selectbox("Filter by", list(titles), format_func=titles.__getitem__, key=f"filter of {data.name}")
     field = ours.get(column)
     if field in WORDS:
-        _choose_values(dataset, column, WORDS[field], can_type=False)
+        _choose_values(dataset, column, _words(data, field), can_type=False)
     elif field == PART:
         _choose_values(dataset, column, ("train", "dev", "test"), can_type=False)
     elif field == RISK:
@@ -192,7 +206,7 @@ def _choose_group(dataset: Dataset, groups: Grouping) -> str | None:
 
 def _filtered(data: Data, selection: Selection) -> tuple[Mask, object] | None:
     """Which posts pass, and which answers that rests on. None while the model runs."""
-    runs = runs_on(data, [chosen_model()], answer_seen=True) if selection.needs_answers(data.dataset) else []
+    runs = runs_on(data, [_answering(data)], answer_seen=True) if selection.needs_answers(data.dataset) else []
     if runs is None:
         return None
     parts = data.parts() if selection.needs_parts(data.dataset) else None

@@ -95,13 +95,15 @@ def _show_table(rows: pd.DataFrame, key: str) -> pd.Index:
     """Returns the keys of the rows that are ticked."""
     colours = [faded(LABEL_COLOURS[label], 0.45) for label in LABELS]
     is_labels = [
-        title for title in (*PEOPLES.values(), *MODELS.values()) if title in rows and rows[title].dtype == "category"
+        title
+        for title in (*PEOPLES.values(), *MODELS.values())
+        if title in rows and rows[title].dtype == "category" and set(rows[title].cat.categories) <= set(LABELS)
     ]
     formats = {
         title: st.column_config.MultiselectColumn(options=LABELS, color=colours, width=100) for title in is_labels
     }
     formats["text"] = st.column_config.TextColumn(width=380)
-    if "risk" in rows and "answer" in is_labels:
+    if "risk" in rows and "answer" in rows and rows["answer"].dtype == "category":
         formats["risk"] = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, width=100)
         rows = rows.assign(risk=100 * rows["risk"])
     chips = {

@@ -1,6 +1,7 @@
 """The first posts of new data as they will be read, with the controls that correct the reading."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import streamlit as st
 
 from ..data.columns import NOTHING, ROLES, ColumnsUnclear, LabelsUnclear, SheetUnclear
 from ..data.dataset import Dataset
+from ..data.opening import Opened
 from ..data.roles import MOST_LABEL_VALUES
 from ..data.tables import GRID_READERS, WORKBOOKS, Table, ending_of
 from ..errors import DubioError
@@ -64,9 +66,9 @@ def _column_titles(table: Table) -> dict[str, str]:
     return titles
 
 
-def _ask_columns(source: Source, table: Table, key: str) -> Source:
+def ask_columns(source: Source, table: Table, key: str, roles: Sequence[str] = ROLES) -> Source:
     titles = _column_titles(table) | {NOTHING: "None"}
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         chosen = {
             role: st.selectbox(
                 ROLE_TITLES.get(role, role.replace("_", " ").capitalize()),
@@ -77,7 +79,7 @@ def _ask_columns(source: Source, table: Table, key: str) -> Source:
                 width=140,
                 key=f"{key} column {role}",
             )
-            for role in ROLES
+            for role in roles
         }
     return replace(source, layout=replace(source.layout, columns={role: name for role, name in chosen.items() if name}))
 
@@ -98,7 +100,7 @@ def _ask_labels(source: Source, problem: LabelsUnclear, key: str) -> Source | No
     return replace(source, layout=replace(source.layout, labels=labels)) if len(labels) == len(problem.values) else None
 
 
-def _show_rows(table: Table) -> None:
+def show_rows(table: Table) -> None:
     """The cells themselves, for a table whose posts cannot be told yet."""
     top = replace(table, rows=table.rows[:SHOWN_POSTS])
     titles = list(_column_titles(table))[:SHOWN_COLUMNS]
@@ -126,19 +128,22 @@ def _show_posts(dataset: Dataset, form: str) -> None:
         st.warning("  \n".join(map(for_pages, dataset.notes[:5])))
 
 
-def review(source: Source, key: str) -> Source | None:
-    """`source` as the user has corrected it, or None while it cannot be read."""
+def open_as_asked(source: Source, key: str) -> tuple[Source, Opened] | None:
+    """The table that the user means, or None while that is not known."""
     with st.container(horizontal=True):
         chosen = _ask_table(source, key)
     if chosen is None:
         return None
     try:
-        source, opened = chosen, chosen.open()
+        return chosen, chosen.open()
     except SheetUnclear:
         st.warning("Several sheets may hold the posts. Choose one above.")
         return None
-    key = f"{key} {source.path} {source.layout.sheet} {source.layout.header_row}"
-    source = _ask_columns(source, opened.table, key)
+
+
+def review(source: Source, opened: Opened, key: str) -> Source | None:
+    """`source` as the user has corrected it, or None while it cannot be read."""
+    source = ask_columns(source, opened.table, key)
     answered: Source | None = source
     try:
         try:
@@ -148,7 +153,7 @@ def review(source: Source, key: str) -> Source | None:
             dataset = (answered or replace(source, labels=False)).preview(opened, SHOWN_POSTS)
     except ColumnsUnclear as problem:
         st.warning(plain(f"{problem.problem} Say above which column is which."))
-        _show_rows(opened.table)
+        show_rows(opened.table)
         return None
     _show_posts(dataset, key)
     return answered

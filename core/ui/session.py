@@ -13,7 +13,9 @@ from ..inference.catalog import SHIPPED, model_digest, model_title
 from ..storage.paths import data_home
 from ..workspace.jobs import OWNER, Jobs, User
 from ..workspace.launch import Launch
+from ..workspace.outside_runs import CLASH_SUFFIX
 from ..workspace.scratch import scratch_space
+from ..workspace.sources import outside_titles
 from ..workspace.trainings import Training
 from . import url
 from .shell import plain
@@ -93,9 +95,9 @@ def models() -> dict[str, str]:
     return offered
 
 
-def chosen_model() -> str:
+def chosen_model(offered: dict[str, str] | None = None) -> str:
     """The model that the URL names, also on a view that has no selector for it."""
-    offered = models()
+    offered = offered or models()
     title = url.one_of("model", list(offered), None) or next(iter(offered))
     if url.get("model") is None:
         url.correct("model", title)
@@ -103,12 +105,21 @@ def chosen_model() -> str:
 
 
 def _say_if_gone(titles: list[str], offered: list[str]) -> None:
-    if gone := [plain(title[:80]) for title in titles if title not in offered]:
+    """An outside model is not gone when a page or some data has no use for it."""
+    unknown = [title for title in titles if title not in offered]
+    outside = outside_titles(workspace()) if unknown else set()
+    if gone := [plain(title[:80]) for title in unknown if title.removesuffix(CLASH_SUFFIX) not in outside]:
         st.warning(f"This link names a model that is not here: {', '.join(gone[:5])}.", width=2_000)
 
 
-def choose_model(label: str = "Model", key: str = "model", default: str | None = None, **options: Any) -> str:
-    offered = models()
+def choose_model(
+    label: str = "Model",
+    key: str = "model",
+    default: str | None = None,
+    offered: dict[str, str] | None = None,
+    **options: Any,
+) -> str:
+    offered = offered or models()
     titles, asked = list(offered), url.get(key)
     title = url.one_of(key, titles, default if default in titles else titles[0])
     _say_if_gone([asked] if asked else [], titles)

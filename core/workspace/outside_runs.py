@@ -5,7 +5,7 @@ They cannot be made again as a model's runs can, so they belong to where the dat
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -19,6 +19,8 @@ from ..errors import DamagedFile
 from ..evaluation.runs import OUTSIDE, Run
 from ..storage.atomic import refusing_failure
 from ..storage.parquet import load_about
+
+CLASH_SUFFIX = " (outside)"  # tells an outside model from one of dubio's that has the same name
 
 
 def retitled(run: Run, title: str) -> Run:
@@ -52,11 +54,13 @@ class OutsideRuns:
 
     folder: Path
 
-    def _saved(self) -> Iterator[tuple[Path, dict[str, Any]]]:
-        """Each file with its settings, oldest first."""
-        for path in sorted(self.folder.glob("predictions/*.parquet"), key=lambda path: path.stat().st_mtime_ns):
-            with suppress(DamagedFile):
-                yield path, load_about("run", path)
+    def all(self) -> dict[Path, dict[str, Any]]:
+        """Each run's settings by its file, oldest first."""
+        found = {}
+        for path in self.folder.glob("predictions/*.parquet"):
+            with suppress(DamagedFile, FileNotFoundError):
+                found[path.stat().st_mtime_ns, path] = load_about("run", path)
+        return {path: found[time, path] for time, path in sorted(found)}
 
     def of(self, dataset: Dataset, place: str) -> dict[Path, dict[str, Any]]:
         """The settings of the runs on this data, or on a copy of it, by their files.
@@ -64,7 +68,7 @@ class OutsideRuns:
         `Run.load(path).against(dataset)` gives a run. Its `noise` is set if it is one on damaged posts.
         """
         copy = dataset.original.digest if dataset.has_content else None
-        found = {path: about for path, about in self._saved() if about["place"] == place or about["data"] == copy}
+        found = {path: about for path, about in self.all().items() if about["place"] == place or about["data"] == copy}
         if any(about["order"] for about in found.values()):
             order = _order_of(dataset)
             found = {path: about for path, about in found.items() if about["order"] in (None, order)}
@@ -115,7 +119,7 @@ class OutsideRuns:
 
     def at(self, place: str) -> dict[Path, dict[str, Any]]:
         """As `of`, for data that need not be read."""
-        return {path: about for path, about in self._saved() if about["place"] == place}
+        return {path: about for path, about in self.all().items() if about["place"] == place}
 
     def forget(self, path: Path) -> None:
         with refusing_failure(path):

@@ -245,3 +245,12 @@ class Sources:
             write_folder(folder, files)
         source = Source(str(folder / name), uploaded=True)
         return replace(source, pictures=str(folder / "pictures.zip")) if pictures else source
+
+
+def outside_titles(folder: Path) -> set[str]:
+    """The outside models in a workspace, whichever data they answer."""
+    titles = set()
+    with suppress(DubioError):
+        titles |= {about["title"] for about in OutsideRuns(folder).all().values()}
+        titles |= {name for name, source in Sources(folder).load()[0].items() if source.is_predictions}
+    return titles

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from ...errors import DubioError
 from ...words import LABELS, NONE
-from ..columns import LabelsUnclear, Layout
-from .columns import ClassColumns, class_key, listed
+from ..columns import LabelsUnclear, Layout, label_key
+from ..roles import MOST_LABEL_VALUES
+from ..tables import Table
+from .columns import ClassColumns, class_key, listed, role_position
 
 ClassCodes = NDArray[np.intp]
 
@@ -42,12 +44,25 @@ def class_codes(
     if best := int(np.argmax([(reading == answers).sum() for reading in readings])):
         remedy = "Write the classes' names in their place"
         if set(columns.classes) <= set(LABELS):
-            remedy += f", or say what they mean, as in --labels {meanings[best].replace(' ', '')}"
+            remedy += f", or say what they mean. That is written as in --labels {meanings[best].replace(' ', '')}"
         raise DubioError(
             f"The labels are numbers, as in {at}. The order of the columns gives {meanings[0]}, but the model's "
             f"answers fit {meanings[best]} better. {remedy}."
         )
     return readings[0], [f"The labels are numbers, and are read as {meanings[0]}."]
+
+
+def unnamed_labels(table: Table, layout: Layout) -> list[str]:
+    """The classes, or else the label cells, that may be dubio's labels under other names."""
+    columns = ClassColumns.of(table, Layout())
+    if len(columns.classes) > len(LABELS):
+        return []
+    if not set(columns.classes) <= set(LABELS):
+        return list(columns.typed)
+    position = role_position(table.header, "label", layout)
+    cells = set() if position is None else set(table.column(position))
+    values = sorted({label_key(cell) for cell in cells if Layout().code(cell) is None})
+    return values if len(values) <= MOST_LABEL_VALUES else []
 
 
 def _code(cell: str, named: dict[str, int], layout: Layout) -> int | None:

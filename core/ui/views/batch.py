@@ -2,22 +2,23 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...analysis.cases import choose_cases
 from ...data.dataset import Dataset, as_typed
 from ...data.exports import file_bytes, fits_excel
+from ...evaluation.runs import Run
 from ...inference.prediction import NOT_SURE, with_content
 from ..data import Data, runs_on, show_origin
 from ..gallery import show_gallery
+from ..shell import plain
 
 DOWNLOADS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl", "Parquet": ".parquet"}
 
 
-def _file(table: pd.DataFrame, dataset: Dataset, ending: str) -> bytes:
-    return file_bytes(dataset.own.after(with_content(table, dataset.frame)), ending)
+def _file(run: Run, dataset: Dataset, ending: str) -> bytes:
+    return file_bytes(dataset.own.after(with_content(run.table, dataset.frame, run.answer_columns)), ending)
 
 
 def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
@@ -28,7 +29,7 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
     run = data.within(runs[0])
     table, dataset = run.table, data.selected
     for name, ending in DOWNLOADS.items():
-        file = partial(_file, table, dataset, ending)
+        file = partial(_file, run, dataset, ending)
         too_big = ending == ".xlsx" and not fits_excel(as_typed(dataset.frame)[["text"]])
         why = "A text or the table is too long for Excel." if too_big else None
         downloads.download_button(
@@ -40,7 +41,8 @@ def show_results(data: Data, model: str, downloads: DeltaGenerator) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    labels = ", ".join(f"{count:,} {label}" for label, count in table["label"].value_counts(sort=False).items())
+    counts = table["label"].value_counts(sort=False)
+    labels = ", ".join(f"{count:,} {plain(str(label))}" for label, count in counts.items())
     truncated = table["truncated"].sum()
     cut = f" {truncated:,} text(s) were too long, and only their start was read." if truncated else ""
     st.markdown(

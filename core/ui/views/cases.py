@@ -4,11 +4,12 @@ import pandas as pd
 import streamlit as st
 
 from ...analysis.cases import ORDERS, RunDifference, choose_cases, likely_label_errors
+from ...evaluation.runs import OUTSIDE, Run
 from ...inference.catalog import RESEEDED, read_card
 from ...progress import Progress
 from ...workspace.fold_process import train_folds
 from ...workspace.sources import Source
-from ..data import Data, runs_on, saved_runs
+from ..data import Data, outside_run, runs_on, saved_runs
 from ..filters import choose_word
 from ..gallery import show_gallery
 from ..session import is_visitor, jobs
@@ -31,34 +32,53 @@ def _huc_changes(data: Data, outcome: str, seen: bool) -> pd.Index | None:
         f"it fixes {len(huc.fixed):,} and breaks {len(huc.broke):,}. "
         f"A mere change of seed flips **{seed.flipped:,}**: it fixes {len(seed.fixed):,} and breaks "
         f"{len(seed.broke):,}. "
-        "The cards show the answers of `ulf-huc`."
+        "The cards show the answers of `ulf-huc`, and Open sets those of `ulf` beside them."
     )
     return huc.fixed if outcome == "HUC fixed it" else huc.broke
 
 
+def _choose_filters(data: Data, outside: Run | None) -> dict[str, object]:
+    """Those that apply to the model's answers. Returns what the shared selection cannot hold: a run's own label."""
+    fields, where = list(FILTERS), dict[str, object]()
+    if outside is not None:
+        fields = [field for field in fields if field not in outside.table or outside.table[field].count()]
+        if outside.has_own_labels(data.dataset):
+            fields.remove("label")
+            options = {"placeholder": "All", **in_url("truth")}
+            if label := st.selectbox("Label", outside.classes, index=None, width=FILTERS["label"], **options):
+                where["true_label"] = label
+    for field in fields:
+        choose_word(data, field, FILTERS[field])
+    return where
+
+
 def gallery(data: Data, model: str) -> None:
+    outside = outside_run(data, model) if model.startswith(OUTSIDE) else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for field, width in FILTERS.items():
-            choose_word(data.dataset, field, width)
-        options = {"placeholder": "All", "disabled": not data.dataset.has_labels, **in_url("outcome")}
-        outcome = st.selectbox("Outcome", OUTCOMES, index=None, width=155, **options)
+        where = _choose_filters(data, outside)
+        options = {"placeholder": "All", "disabled": not (data.dataset.has_labels or outside), **in_url("outcome")}
+        outcome = st.selectbox("Outcome", OUTCOMES[:2] if outside else OUTCOMES, index=None, width=155, **options)
         order = st.selectbox("Order", list(ORDERS), width=150, **in_url("order"))
         low, high = st.slider("Risk", 0, 100, (0, 100), 5, format="%d%%", width=170, **in_url("risk"))
-    seen = bool(data.source) and st.toggle("Also show posts that the model has seen", **in_url("seen"))
+    may_have_seen = bool(data.source) and (outside is None or bool(outside.table["seen"].any()))
+    seen = may_have_seen and st.toggle("Also show posts that the model has seen", **in_url("seen"))
     about_huc = outcome in OUTCOMES[2:]
     if not (runs := runs_on(data, ["ulf-huc" if about_huc else model], seen)):
         return
-    where: dict[str, object] = {"right": outcome == "right"} if outcome in OUTCOMES[:2] else {}
+    if outcome in OUTCOMES[:2]:
+        where["right"] = outcome == "right"
     runs = [data.within(runs[0])]
     keys = choose_cases(runs[0], where, (low / 100, high / 100), seen, order)
     if outcome and about_huc:
         if (changed := _huc_changes(data, outcome, seen)) is None:
             return
         keys = keys[keys.isin(changed)]
-    hidden = {
-        "seen in training": 0 if seen else runs[0].table["seen"].sum(),
-        "unreadable (see the Batch page)": len(runs[0].failures),
-    }
+    table = runs[0].table
+    hidden = {"seen in training": 0 if seen else table["seen"].sum()}
+    if outside:
+        hidden["without a prediction"] = (table["label"].isna() & ~table["seen"]).sum()
+    else:
+        hidden["unreadable (see the Batch page)"] = len(runs[0].failures)
     if parts := [f"{count:,} {reason}" for reason, count in hidden.items() if count]:
         st.caption(f"Not shown: {', '.join(parts)}.")
     show_gallery(data, keys, "gallery", runs[0])
@@ -83,10 +103,12 @@ def _make_folds(data: Data, source: Source, model: str) -> None:
 
 
 def label_errors(data: Data, model: str) -> None:
-    if not data.dataset.has_labels:
+    is_outside = model.startswith(OUTSIDE)
+    if not data.dataset.has_labels and not is_outside:
         st.info("These posts have no labels to check.")
         return
-    if data.source is None or not data.dataset.original.has_labels:  # the examples, or only the user's own labels
+    # The examples, and posts with only the user's own labels, need no folds.
+    if is_outside or data.source is None or not data.dataset.original.has_labels:
         runs = runs_on(data, [model])
     elif not (runs := saved_runs(data, "folds")):
         _make_folds(data, data.source, model)
@@ -94,9 +116,10 @@ def label_errors(data: Data, model: str) -> None:
         suspects = likely_label_errors(runs[0])
         suspects = suspects.loc[data.among(suspects.index)]
         checked = len(data.among(runs[0].scored.index))
+        advice = "" if runs[0].has_own_labels(data.dataset) else ": open a post to correct its label"
         st.markdown(
             f"Of {checked:,} labels, {plain(runs[0].title)} firmly contradicts **{len(suspects):,}**, the "
-            "firmest first. Either may be the one that is wrong: open a post to correct its label."
+            f"firmest first. Either may be the one that is wrong{advice}."
         )
         show_gallery(
             data,

@@ -33,7 +33,7 @@ from ...workspace.data_report import Report
 from .. import url
 from ..audit import current_audit
 from ..charts import offer_figures, show_chart
-from ..data import Data, runs_on
+from ..data import Data, models_on, runs_on
 from ..filters import choose_grouping
 from ..gallery import offer_table, show_gallery
 from ..groupings import grouping_of, period_of, title_of_way
@@ -123,7 +123,7 @@ def _choose_model(data: Data, audit: Audit) -> str | None:
         shown = url.one_of("of", sources, MODELS if len(audit) else PEOPLES)
         if st.selectbox("Shares of", sources, width=170, **url.named_in_url("of", shown)) == PEOPLES:
             return None
-    return choose_model(width=150)
+    return choose_model(offered=models_on(data, only_ours=True), width=150)
 
 
 def _breakdown(data: Data, by: str, controls: DeltaGenerator) -> Breakdown | None:

@@ -1,5 +1,6 @@
 """The views of the Noise page."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,14 +10,14 @@ from streamlit.delta_generator import DeltaGenerator
 from ...data.noise import EPSILONS, MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONGEST, TEXT_DAMAGE
 from ...data.posts import Post
 from ...data.texts import as_displayed
-from ...evaluation.robustness import NoiseSweep, PostNoise
+from ...evaluation.robustness import NoiseSweep, PostNoise, answered_by_all, on_curve, outside_scores
 from ...figures.calibration import noise_chart, sweep_chart
 from ...inference.catalog import model_digest
 from ...workspace import shipped
 from .. import composer, url
 from ..answer import answer_columns, show_prediction
 from ..charts import offer_figures, show_chart
-from ..data import Data, show_origin
+from ..data import Data, outside_runs, show_origin
 from ..filters import choose_posts
 from ..gallery import offer_table
 from ..live import ready_predictor
@@ -112,18 +113,38 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
 
 
 def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
-    offered = models()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = choose_models(list(offered), list(offered)[:3], width=390)
-        steps = st.selectbox("Strengths", [3, 5, 11], width=110, **in_url("strengths"))
-        seeds = st.selectbox("Seeds", [1, 3, 5], index=1, width=110, **in_url("seeds"))
-        wrap = kind == "gaussian" and st.toggle("Wrap round, as published", **in_url("wrap"))
-    if not titles:
-        st.info("Choose at least one model.")
+    """With outside models, every model is measured on the posts that those have answered."""
+    offered = models() if data.dataset.has_labels and data.dataset.has_content else {}
+    outside = outside_runs(data)
+    with_curves = list(dict.fromkeys(run.title for run in outside if run.noise and run.noise.kind == kind))
+    if not offered and not with_curves:
+        st.info(f"These predictions have none under {kind} noise. `dubio noise` writes the posts to make them for.")
         return None
-    epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
-    sweep, store = NoiseSweep(tuple(offered[title] for title in titles), kind, epsilons, seeds, wrap), data.store
-    dataset = data.selected
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        titles = choose_models([*with_curves, *offered], with_curves[:3] or list(offered)[:3], width=390)
+        ours = [offered[title] for title in titles if title in offered]
+        steps = st.selectbox("Strengths", [3, 5, 11], width=110, disabled=not ours, **in_url("strengths"))
+        seeds = st.selectbox("Seeds", [1, 3, 5], index=1, width=110, disabled=not ours, **in_url("seeds"))
+        wrap = kind == "gaussian" and st.toggle("Wrap round, as published", **in_url("wrap"))
+    runs = on_curve((run for run in outside if run.title in titles), kind, wrap)
+    if not ours and not runs:
+        st.info(
+            "These predictions are for the other setting of Wrap round." if titles else "Choose at least one model."
+        )
+        return None
+    if runs:
+        mask = answered_by_all(runs) & (True if data.mask is None else data.mask)
+        data = replace(data, mask=mask, scope=repr([data.scope, *(run.settings for run in runs)]))
+    tables = [outside_scores(runs, kind, data.selected.frame.index)] if runs else []
+    if ours and len(data.selected):
+        epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
+        if (measured := _measured(data, NoiseSweep(tuple(ours), kind, epsilons, seeds, wrap))) is not None:
+            tables.append(measured)
+    return pd.concat(tables, ignore_index=True) if tables else None
+
+
+def _measured(data: Data, sweep: NoiseSweep) -> pd.DataFrame | None:
+    dataset, store = data.selected, data.store
     key = (sweep, store, data.identity, *map(model_digest, sweep.models))
     if not (was_asked_for(key) or sweep.is_saved(dataset, store) or st.button("Measure", type="primary")):
         st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
@@ -135,7 +156,7 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
     """The paper's Figures 4 and 5."""
     kind = controls.selectbox("Noise", list(NOISE_KINDS), width=170, label_visibility="collapsed", **in_url("kind"))
     show_origin(data, "the models' scores on the test part of MVSA-Single")
-    if not data.is_counts and not (data.dataset.has_labels and data.dataset.has_content):
+    if not (data.is_counts or (data.dataset.has_labels and data.dataset.has_content) or outside_runs(data)):
         st.info("Scores under noise need posts that have both content and labels. Choose other data above.")
         return
     if (selected := choose_posts(data, controls)) is None:
@@ -146,10 +167,9 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
     if not scores["posts"].any():
         st.info("The models have seen all of these posts, so there is nothing to score.")
         return
-    st.markdown(
-        f"{NOISE_KINDS[kind]}. Bands span {scores['seed'].nunique()} seed(s), "
-        f"on {scores['posts'].max():,} unseen posts."
-    )
+    fewest, most = scores["posts"].min(), scores["posts"].max()
+    posts = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    st.markdown(f"{NOISE_KINDS[kind]}. Bands span {scores['seed'].nunique()} seed(s), on {posts} unseen posts.")
     charts = {title: noise_chart(title, scores, score) for score, title in SCORES.items()}
     for column, (title, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
         with column:

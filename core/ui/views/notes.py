@@ -8,13 +8,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ...data.dataset import Dataset
 from ...errors import DubioError
 from ...evaluation.evaluate import Evaluation
+from ...evaluation.runs import OUTSIDE, Run
 from ...inference.catalog import model_digest
 from ...storage.paths import ASSETS
 from ...words import LABELS
 from ...workspace.notes import Note, corrected, training_zip
-from ..data import Data
+from ..data import Data, outside_run
 from ..gallery import offer_table, show_gallery
 from ..session import is_visitor, workspace
 from ..shell import plain, section
@@ -26,7 +28,7 @@ _AUTOSAVE = f"""<style>[class*="st-key-autosave-"] [data-testid="InputInstructio
 
 
 @section
-def edit_note(data: Data, key: str) -> None:
+def edit_note(data: Data, key: str, with_labels: bool = True) -> None:
     """Every change is saved at once, and a text as it is typed."""
     saved, name = data.notebook.load()[0].get(key, Note()), f"note {data.name} {key}"
 
@@ -47,15 +49,11 @@ def edit_note(data: Data, key: str) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Bookmark", **kept("bookmarked", saved.bookmarked))
-        with st.popover("Correct labels \u270e" if saved.corrections else "Correct labels"):
-            for role, title in CORRECTABLE.items():
-                st.selectbox(
-                    f"{title} label",
-                    LABELS,
-                    index=None,
-                    placeholder="As given",
-                    **kept(role, saved.corrections.get(role)),
-                )
+        if with_labels:
+            with st.popover("Correct labels \u270e" if saved.corrections else "Correct labels"):
+                for role, title in CORRECTABLE.items():
+                    options = {"placeholder": "As given", **kept(role, saved.corrections.get(role))}
+                    st.selectbox(f"{title} label", LABELS, index=None, **options)
     # A visitor's workspace is new after a reload, so nothing that they typed is carried over.
     box = hashlib.sha256(repr([workspace(), name]).encode()).hexdigest()[:20]
     with st.container(key=f"autosave-{box}", gap=None):
@@ -79,6 +77,16 @@ def _summary(note: Note) -> str:
     return "  \n".join(lines)
 
 
+def _answers(noted: Dataset, model: str) -> Run | None:
+    """Only the noted posts are answered, and the exports wait for no model."""
+    return result_of(
+        ("noted", noted.digest, tuple(noted.frame.index), model_digest(model)),
+        lambda progress: Evaluation(model, answer_seen=True).run(noted, progress),
+        "Answering the noted posts",
+        heavy=False,
+    )
+
+
 def show(data: Data, model: str) -> None:
     notes, waiting = data.notebook.load()
     if waiting:
@@ -97,16 +105,10 @@ def show(data: Data, model: str) -> None:
     def report() -> bytes:
         from ...workspace.report import notes_report
 
-        return notes_report(replace(dataset, name=data.name), {key: notes[key] for key in keys}, run)
+        answers = None if run is None or run.is_outside else run
+        return notes_report(replace(dataset, name=data.name), {key: notes[key] for key in keys}, answers)
 
-    # Only the noted posts are answered, and the exports wait for no model.
-    job = ("noted", dataset.digest, tuple(keys), model_digest(model))
-    run = result_of(
-        job,
-        lambda progress: Evaluation(model, answer_seen=True).run(noted, progress),
-        "Answering the noted posts",
-        heavy=False,
-    )
+    run = outside_run(data, model) if model.startswith(OUTSIDE) else _answers(noted, model)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "HTML report", report, "case-notes.html", "text/html", on_click="ignore", icon=":material/download:"

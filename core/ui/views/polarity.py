@@ -15,7 +15,7 @@ from ...figures.colours import CONSISTENCY_COLOURS, LABEL_COLOURS
 from ...figures.counts import FLOW_ENDS, PAIR_CELLS, flow_chart, pair_matrix, share_bars
 from ...words import LABELS, NONE
 from ..charts import offer_figures, show_chart
-from ..data import Data, data_names, open_data, runs_on
+from ..data import Data, data_names, models_on, open_data, runs_on
 from ..gallery import choose_part, figure_and_posts, offer_table, picked, picker, show_gallery
 from ..origins import describe_data
 from ..session import choose_model
@@ -34,7 +34,7 @@ def with_labels(data: Data) -> Data | None:
         if not predicted:
             st.caption("These posts have no separate text and picture labels.")
             return data
-        model = choose_model(width=150, label_visibility="collapsed")
+        model = choose_model(offered=models_on(data, only_ours=True), width=150, label_visibility="collapsed")
         but = "" if data.dataset.votes is dataset.votes else ", except those that you gave"
         st.warning(f"These labels are **predicted** by a model and unchecked{but}.")
     runs = runs_on(data, [model], answer_seen=True)

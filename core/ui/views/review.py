@@ -8,10 +8,11 @@ import streamlit as st
 from ...analysis.cases import likely_label_errors
 from ...analysis.queues import Queue, conflicting_posts, doubtful_posts
 from ...data.audits import DEFAULT_SIZE
-from ...evaluation.runs import Run
+from ...evaluation.runs import OUTSIDE, Run
+from ...words import LABELS
 from ...workspace.audits import AuditBook
 from ..audit import audit_state
-from ..data import Data, runs_on, saved_runs
+from ..data import Data, outside_run, runs_on, saved_runs
 from ..deck import show_deck
 from ..improving import offer_improving
 from ..session import remembered
@@ -71,6 +72,9 @@ def _by_answers(data: Data, model: str, name: str, by_modality: bool) -> None:
 
 
 def show(data: Data, model: str) -> None:
+    if model.startswith(OUTSIDE) and not (data.dataset.has_content and outside_run(data, model).classes == LABELS):
+        st.info("A review labels posts as negative, neutral or positive. It needs their content, and a model of those.")
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         name = choose_view(list(ABOUT), "queue")
         by_modality = st.toggle("Label text and picture apart", **in_url("apart"))
@@ -79,4 +83,5 @@ def show(data: Data, model: str) -> None:
         _audit(data, by_modality)
     else:
         _by_answers(data, model, name, by_modality)
-    offer_improving(data, model)
+    if not model.startswith(OUTSIDE):
+        offer_improving(data, model)

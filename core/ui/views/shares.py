@@ -17,7 +17,7 @@ from ...workspace.data_report import Report
 from .. import url
 from ..audit import audit_state, offer_drawing, offer_file
 from ..charts import offer_figures, show_chart
-from ..data import Data, runs_on
+from ..data import Data, models_on, runs_on
 from ..gallery import offer_table
 from ..groupings import grouping_of, title_of_way
 from ..origins import describe_data
@@ -115,7 +115,7 @@ def show(data: Data) -> None:
         st.info("A model's shares need the posts' texts or pictures, and this data has labels only. Add your posts.")
         return
     with (controls := st.container(horizontal=True, vertical_alignment="bottom")):
-        model, weight = choose_model(width=150), choose_weight(data)
+        model, weight = choose_model(offered=models_on(data, only_ours=True), width=150), choose_weight(data)
     state, report = audit_state(data), None
     left, right = st.columns([3, 2], gap="large")
     with left:
