@@ -118,9 +118,7 @@ def _ask_title(run: Run, data: Data | None, key: str) -> str | None:
     if not run.noise:
         return st.text_input("Name", title, max_chars=80, width=320, key=f"{key} name").strip() or title
     if not known:
-        st.info(
-            "A noise curve starts from the model's predictions for the clean posts. Add those first."
-        )
+        st.info("A noise curve starts from the model's predictions for the clean posts. Add those first.")
         return None
     first = known.index(title) if title in known else None
     return st.selectbox("Model", known, first, placeholder="Whose are they?", width=320, key=f"{key} model")
