@@ -174,7 +174,7 @@ def _doubt(prediction: Prediction) -> str:
     if prediction.lean is None:
         return "No label is a safe choice here."
     if prediction.risk > 0.5:
-        return f"{label.capitalize()} is the best of three labels, but likelier wrong than right."
+        return f"{label.capitalize()} is the best guess, but likelier wrong than right."
     if (prediction.probabilities or {}).get(label, 0) >= CLEAR_LEAD:
         return "Still, answers like this one are often wrong."
     return f"The evidence for {label} is weak."

@@ -1,7 +1,6 @@
 """Which posts a command or a program means: a part of the splits, and filters."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,21 +8,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.files import user_path
-from ..data.splits import OTHER_NAMES, PARTS, parts_by_id, read_splits, with_split_texts
-from ..data.tables.grid import cell_text
 from ..errors import DubioError
 from ..inference.catalog import DEFAULT, ModelName
 from ..progress import Progress
 from ..storage.paths import data_home
 from .feedback import Say, reporting, unsaid
-from .reading import PathLike
 
 if TYPE_CHECKING:
     from ..inference.predictor import Predictor
-
-# A folder of split files, a column of the data, the ids of each part, or each post's part.
-Splits = PathLike | Mapping[str, Iterable[object]] | Iterable[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +36,17 @@ class Choice:
 
     def parts(self, dataset: Dataset) -> "pd.Series[str] | None":
         if isinstance(self.splits, Path):
+            from ..data.splits import read_splits  # slow to import, and most commands have no splits
+
             return read_splits(self.splits, dataset)
         return None if self.splits is None else self.splits.loc[dataset.frame.index]
 
     def with_content(self, dataset: Dataset) -> Dataset:
         """Refuses posts without texts or pictures, unless the split files have their texts."""
-        dataset = with_split_texts(dataset, self.splits if isinstance(self.splits, Path) else None)
+        if isinstance(self.splits, Path):
+            from ..data.splits import with_split_texts
+
+            dataset = with_split_texts(dataset, self.splits)
         dataset.require_content()
         return dataset
 
@@ -107,45 +104,3 @@ class Choice:
 
 def filters_of(where: str | Iterable[str]) -> list[str]:
     return [where] if isinstance(where, str) else list(where)
-
-
-def splits_of(splits: Splits | None, dataset: Dataset) -> "Path | pd.Series[str] | None":
-    """What a program gave as `splits`, in the form that `Choice` takes."""
-    if splits is None:
-        return None
-    if isinstance(splits, str) and (column := dataset.own.named(splits)):
-        return _parts_by_post(dataset.own.cells(column).tolist(), dataset)
-    if isinstance(splits, str | os.PathLike):
-        if not user_path(splits).is_dir():
-            raise DubioError(f"splits={os.fspath(splits)!r} is neither a folder nor a column of {dataset.name}.")
-        return user_path(splits)
-    if isinstance(splits, Mapping):
-        return _parts_by_id(splits, dataset)
-    if not isinstance(splits, Iterable):
-        raise DubioError(f"splits is a folder, a column, each post's part or each part's ids, not {splits!r}.")
-    return _parts_by_post(list(splits), dataset)
-
-
-def _part_named(name: object) -> str:
-    """An empty name, for a post that is in no part, stays empty."""
-    typed = "" if name is pd.NA else cell_text(name).strip().casefold()
-    part = OTHER_NAMES.get(typed, typed)
-    if part and part not in PARTS:
-        raise DubioError(f"There is no part {typed[:40]!r}. The parts are {', '.join(PARTS)}.")
-    return part
-
-
-def _parts_by_post(names: Sequence[object], dataset: Dataset) -> "pd.Series[str]":
-    if len(names) != len(dataset):
-        raise DubioError(f"splits has {len(names):,} entries, and {dataset.name} has {len(dataset):,} posts.")
-    return pd.Series([_part_named(name) for name in names], dataset.frame.index, dtype=str)
-
-
-def _parts_by_id(ids_by_part: Mapping[str, Iterable[object]], dataset: Dataset) -> "pd.Series[str]":
-    if "id" not in dataset.origins:  # or row positions, which count from 0, would pass for ids, which count from 1
-        raise DubioError(f"{dataset.name} has no id column for the splits to name. Give each post's part instead.")
-    lists = [
-        (_part_named(name), f"splits[{name!r}]", [cell_text(id).strip() for id in ids])
-        for name, ids in ids_by_part.items()
-    ]
-    return parts_by_id(lists, dataset, "list of splits")

@@ -13,10 +13,11 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run
 from ..inference.catalog import DEFAULT, ModelName
 from ..progress import Progress
-from .choosing import Choice, Splits, filters_of, splits_of
+from .choosing import Choice, filters_of
 from .feedback import reporting, say_unlabelled, warn, warn_of_failures
 from .outside import outside_runs, read_alone, read_beside, say_unscored
 from .reading import Data, PathLike, Reading
+from .splits import Splits, splits_of
 
 if TYPE_CHECKING:
     from ..inference.predictor import Predictor

@@ -15,9 +15,10 @@ from ..progress import Progress
 from ..storage.outputs import claimed, require_new_folder
 from ..training.checkpoints import Checkpoint
 from ..words import LABELS
-from .choosing import Choice, Splits, filters_of, splits_of
+from .choosing import Choice, filters_of
 from .feedback import Say, reporting, say_unlabelled, warn, warn_of_failures
 from .reading import Data, PathLike, Reading
+from .splits import Splits, splits_of
 
 if TYPE_CHECKING:
     import pandas as pd
