@@ -6,14 +6,15 @@ import struct
 import zipfile
 import zlib
 from collections import defaultdict
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ..errors import DubioError
 from ..limits import ZIP_BYTES
-from .files import Tree, check_size, folded, is_litter, parts_of
+from .files import StoredFile, Tree, check_size, folded, is_litter, parts_of
 
 # Windows writes names in the code page of its console, and does not say which. The first serves Western Europe.
 CODE_PAGES = (
@@ -120,7 +121,7 @@ class Archive(Tree):
                 keys.append(wanted[start:])
         return next((self._zip.by_tail[key] for key in keys if key in self._zip.by_tail), [])
 
-    def read(self, name: str, limit: int) -> bytes:
+    def stored(self, name: str, limit: int) -> StoredFile:
         matches = self._matches(name)
         if not matches:
             raise DubioError(f"{name} is not in the zip.")
@@ -136,9 +137,13 @@ class Archive(Tree):
                 f"{name} is packed with {method}, a compression that dubio does not support. "
                 "Unpack the zip, and name the folder."
             )
+        return StoredFile(member.file_size, partial(self._opened, member, name), is_packed=True)
+
+    @contextmanager
+    def _opened(self, member: zipfile.ZipInfo, name: str) -> Iterator[IO[bytes]]:
         try:
             with self._zip.handle().open(member) as file:
-                return file.read(limit)  # the declared size may be false
+                yield file
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError) as error:
             raise DubioError(f"Cannot unpack {name}: it is damaged.") from error
 

@@ -4,13 +4,14 @@ import posixpath
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from .cells import PICTURE_ENDINGS, is_link
+from .cells import LINK, PICTURE_ENDINGS
 from .files import Folder, Tree, folded, is_absolute, parts_of, spread
+from .text_arrays import TextArray
 
 TEXT_ENDINGS = (".txt",)
 LONG_ID = 10  # characters
@@ -47,9 +48,9 @@ class Area:
                 index[match[1]].append(name)
         return dict(index)
 
-    def find(self, name: str) -> list[str]:
+    def find(self, name: str) -> Sequence[str]:
         """The files whose path ends in `name`, or does so but for its ending."""
-        found = self._by_tail.get(folded(name), [])
+        found = self._by_tail.get(folded(name), ())
         if len(found) < 2:
             return found
         top = min(map(posixpath.dirname, found), key=len)
@@ -57,16 +58,22 @@ class Area:
             return [each for each in found if posixpath.dirname(each) == top]
         return found
 
-    def find_by_ids(self, ids: Sequence[str], is_given: bool) -> list[list[str]]:
+    def find_by_ids(self, ids: Sequence[str], is_given: bool) -> list[Sequence[str]]:
         """Each id's files: 7.jpg, or if no file is named so simply, 7-a.jpg and 7_1.jpg.
 
         A short id starts many names by chance, so for one the second kind counts only in a folder that was given.
         """
-        stems = [id.strip().lower().removesuffix(".txt") for id in ids]
-        found = [self.find(stem) for stem in stems]
-        if any(found):
+        found = [self.find(stem) for stem in map(_stem, ids)]
+        if any(found) or not self._by_prefix:
             return found
-        return [self._by_prefix.get(folded(stem), []) if is_given or len(stem) >= LONG_ID else [] for stem in stems]
+        return [
+            self._by_prefix.get(folded(stem), ()) if is_given or len(stem) >= LONG_ID else ()
+            for stem in map(_stem, ids)
+        ]
+
+
+def _stem(id: str) -> str:
+    return id.strip().lower().removesuffix(".txt")
 
 
 @dataclass(frozen=True)
@@ -110,14 +117,14 @@ class Found:
     """Each post's file among `files`, or "". `errors` are by row, and `how` says where the files were found."""
 
     files: Tree
-    names: list[str]
+    names: Sequence[str]
     how: str = ""
     notes: list[str] = field(default_factory=list)
     errors: dict[int, str] = field(default_factory=dict)
     ids: Sequence[str] = ()  # if the files were found by them
 
 
-def _settled(area: Area, matches: list[list[str]], fallbacks: Sequence[str], how: str = "") -> Found:
+def _settled(area: Area, matches: list[Sequence[str]], fallbacks: Sequence[str], how: str = "") -> Found:
     """Of several files in one folder, a post takes the first. Namesakes in different folders are not guessed at."""
     errors = {
         row: f"The post's file could be {names[0]} or {names[-1]}. Name the right folder with --pictures."
@@ -141,9 +148,21 @@ def _as_uploaded(name: str) -> list[str]:
     return [upload[1], upload[2]] if upload else [name]
 
 
-def by_path(names: list[str], around: Surroundings, endings: tuple[str, ...] = PICTURE_ENDINGS) -> Found | None:
+def _tail(name: str, form: int, lost: int) -> str:
+    """One of the forms that `_as_uploaded` gives, without its first `lost` folders."""
+    return "/".join(parts_of(_as_uploaded(name)[form])[lost:])
+
+
+def _shared_folders(paths: Sequence[str], form: int) -> int:
+    """How many leading folders all paths have in common."""
+    names = (_as_uploaded(name)[form].replace("\\", "/") for name in paths if name)
+    one_per_folder = {name.rstrip("/").rpartition("/")[0]: name for name in names}
+    return len(posixpath.commonprefix([parts_of(name)[:-1] for name in one_per_folder.values()]))
+
+
+def by_path(names: TextArray, around: Surroundings, endings: tuple[str, ...] = PICTURE_ENDINGS) -> Found | None:
     """The paths as they are if any leads to a file, else the files that all of them seem to mean, else None."""
-    paths = [name for name in names if name and not is_link(name)]
+    paths = names.emptied(names.contains(LINK))
     sample = spread(paths)
     home = around.given or around.beside
     home.expect(paths)
@@ -156,12 +175,10 @@ def by_path(names: list[str], around: Surroundings, endings: tuple[str, ...] = P
             return Found(upper, names)
     for area in around.areas(endings, widely=True):
         for form in (0, -1) if area.names else ():
-            parts = {name: parts_of(_as_uploaded(name)[form]) for name in set(paths)}
-            shared = len(posixpath.commonprefix([each[:-1] for each in parts.values()]))
-            may_lose = shared if around.given or is_absolute(sample[0]) else 0
+            may_lose = _shared_folders(paths, form) if around.given or is_absolute(sample[0]) else 0
             for lost in range(may_lose + 1):
-                if any(area.find("/".join(parts[name][lost:])) for name in sample):
-                    matches = [area.find("/".join(parts[name][lost:])) if name in parts else [] for name in names]
+                if any(area.find(_tail(name, form, lost)) for name in sample):
+                    matches = [area.find(_tail(name, form, lost)) if name else () for name in paths]
                     return _settled(area, matches, names, "" if around.given else f"in {area.title}")
     return None
 
@@ -174,7 +191,7 @@ def _link_names(links: Sequence[str]) -> list[str]:
 
 
 def by_id(
-    keys: dict[str, list[str]],
+    keys: Mapping[str, Sequence[str]],
     around: Surroundings,
     endings: tuple[str, ...],
     widely: bool,
@@ -183,16 +200,17 @@ def by_id(
     """The files that are named after a post's link, or after its cell in one of the columns `keys`."""
     if not keys and not any(links):
         return None
-    saved = _link_names(links)
+    saved: list[str] = []
     for area in around.areas(endings, widely):
         if not area.names:
             continue
+        saved = saved or _link_names(links)
         if any(matches := [area.find(name) for name in saved]):
             return _settled(area, matches, [""] * len(matches), f"in {area.title}")
         for key, ids in keys.items():
             matches = area.find_by_ids(ids, is_given=area.files is around.given)
-            for row, name in enumerate(saved):  # X's archive saves a post's pictures as <id>-<name>
-                matches[row] = area.find(f"{ids[row]}-{name}") or matches[row]
+            for row, (id, name) in enumerate(zip(ids, saved, strict=False)):
+                matches[row] = area.find(f"{id}-{name}") or matches[row]  # as X's archive saves a post's pictures
             if any(matches):
                 return replace(_settled(area, matches, [""] * len(matches), f"by {key} in {area.title}"), ids=ids)
     return None
@@ -207,7 +225,7 @@ def expected_names(found: Found) -> list[str]:
     ]
 
 
-def unused_pictures(keys: dict[str, list[str]], around: Surroundings) -> list[str]:
+def unused_pictures(keys: Mapping[str, Sequence[str]], around: Surroundings) -> list[str]:
     """A note if pictures near the table are named after its ids. They may be another table's, so they are not used."""
     found = None if around.container else by_id(keys, around, PICTURE_ENDINGS, widely=True)
     if found is None or not isinstance(around.beside, Folder):

@@ -45,7 +45,7 @@ def read_audit_rows(path: str | os.PathLike[str], layout: Layout | None = None) 
     if not rows.origins.keys() & set(LABEL_ROLES):
         raise DubioError(f"{rows.name} is no audit: it has no label column. `dubio sample` writes one.")
     header = [name.strip().casefold() for name in opened.table.header]
-    if "image" in header and len(rows) == len(opened.table.rows):  # as names only: the pictures lie with the data
+    if "image" in header and len(rows) == len(opened.table):  # as names only: the pictures lie with the data
         rows = replace(rows, frame=rows.frame.assign(image=opened.table.column(header.index("image"))))
     return rows
 

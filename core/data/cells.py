@@ -27,9 +27,10 @@ GAPS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "<na>"))  # how progra
 NO_PICTURE = GAPS | {"none", "-", "[]", "false"} | {error.casefold() for error in SHEET_ERRORS}
 LABEL_WORDS = {word: label for label in LABELS for word in (label, label[:3])}
 PROSE_WORDS = 3
+LINK = r"(?i)^https?://"
 
 _PICTURE = "|".join(re.escape(ending) for ending in PICTURE_ENDINGS)
-_LINK = re.compile(r"(?i)https?://")
+_LINK = re.compile(LINK)
 _NEXT_PICTURE = re.compile(rf"(?i)({_PICTURE})\s*[,;|]\s*|(?<![,;|\s])[,;|\s]+(?=https?://)")
 
 

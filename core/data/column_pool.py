@@ -21,11 +21,6 @@ FOREIGN_WORDS = {
 }
 
 
-def column_name(table: Table, position: int) -> str:
-    name = table.header[position].strip()
-    return f"column {position + 1}" if table.header_row == 0 or not name else repr(name[:60])
-
-
 def header_words(header: str) -> set[str]:
     """In lower case and in the singular: `imageURLs` and `image_urls` both hold "image"."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", header)
@@ -38,13 +33,13 @@ class ColumnPool:
     def __init__(self, table: Table, layout: Layout) -> None:
         self.table, self.layout = table, layout
         self.header = [name.strip() for name in table.header]
-        self.taken: set[int] = set()
+        self.taken = set(table.unread)
         self.sample: Callable[[int], list[str]] = cache(self._sample)
         self.kind: Callable[[int], Kind] = cache(lambda position: column_kind(self.sample(position)))
         self.wrapper = next(filter(self._wraps_post, WRAPPERS), "")
 
     def _sample(self, position: int) -> list[str]:
-        cells = self.table.column(position, len(self.table.rows) // SAMPLE_ROWS or 1)
+        cells = self.table.column(position, len(self.table) // SAMPLE_ROWS or 1)
         filled = [cell for cell in cells if cell.strip().casefold() not in GAPS]
         return filled[:: len(filled) // SAMPLE_CELLS or 1]
 
@@ -89,7 +84,7 @@ class ColumnPool:
         codes = {self.layout.code(cell) for cell in set(self.sample(position))}
         if None in codes or codes <= {NONE}:
             return False
-        return all(self.layout.code(cell) is not None for cell in set(self.table.column(position)))
+        return all(self.layout.code(cell) is not None for cell in self.table.cells[position].distinct())
 
     def with_name_of(self, role: str) -> list[int]:
         """The free columns with one of the role's names. Those of the record come before those that it wraps."""

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from ..words import NONE
 from .files import Files
 from .labelling import Codes, codes_of, label_posts
 from .own_columns import OwnColumns
+from .text_arrays import BATCH, TextArray, batched, batches_of
 
 if TYPE_CHECKING:
     from .posts import Post
@@ -68,15 +70,16 @@ class Dataset:
         notes: tuple[str, ...] = (),
     ) -> "Dataset":
         """From `content`, which has an `id` column and perhaps the other `CONTENT_COLUMNS`."""
-        content = content.reindex(columns=CONTENT_COLUMNS, fill_value="").astype(str)
-        frame = pd.concat([content.reset_index(drop=True), label_posts(votes, lone=_lone(content))], axis=1)
+        blank = TextArray.blank(len(content)).series()
+        content = content.astype(str).reset_index(drop=True)
+        content = pd.DataFrame({column: content.get(column, blank) for column in CONTENT_COLUMNS})
+        frame = pd.concat([content, _labels(content, votes, "majority")], axis=1)
         keys = frame["id"]
-        if not keys.is_unique:
-            example = keys[keys.duplicated()].iloc[0]
-            notes += (f"{keys.duplicated().sum()} row(s) repeat an id, such as {example!r}. Each is its own post.",)
-        while not keys.is_unique:
-            use = keys.groupby(keys).cumcount() + 1
-            keys = keys.where(use == 1, keys + " (" + use.astype(str) + ")")
+        if not TextArray.of(keys).is_unique():
+            is_repeat = keys.duplicated()
+            example = keys[is_repeat].iloc[0]
+            notes += (f"{is_repeat.sum()} row(s) repeat an id, such as {example!r}. Each is its own post.",)
+            keys = _numbered_from_second_use(keys)
         return cls(name, frame.set_axis(pd.Index(keys, name="key")), votes, annotators, files, notes)
 
     def __len__(self) -> int:
@@ -131,7 +134,7 @@ class Dataset:
 
     def revoted(self, rule: str) -> "Dataset":
         """The same posts, labelled by another voting rule."""
-        labels = label_posts(self.votes, rule, _lone(self.frame)).set_axis(self.frame.index)
+        labels = _labels(self.frame, self.votes, rule).set_axis(self.frame.index)
         return replace(self, frame=self.frame.assign(**{str(name): labels[name] for name in labels}))
 
     def posts(self, keys: "pd.Index | list[str] | None" = None) -> list["Post"]:
@@ -170,15 +173,19 @@ class Dataset:
         if self.as_read is not None:
             labels = (codes_of(self.frame[role]).tobytes() for role in ("label", "text_label", "image_label"))
             return hashlib.sha256(self.as_read.digest.encode() + b"".join(labels)).hexdigest()[:20]
-        content = pd.util.hash_pandas_object(self.frame.drop(columns="typed_text")).to_numpy().tobytes()
-        return hashlib.sha256(content + self.files_stamp(texts=False)).hexdigest()[:20]
+        content, digest = self.frame.drop(columns="typed_text"), hashlib.sha256()
+        for rows in batches_of(len(self)):
+            digest.update(pd.util.hash_pandas_object(content.iloc[rows]).to_numpy().tobytes())
+        digest.update(self.files_stamp(texts=False))
+        return digest.hexdigest()[:20]
 
     def files_stamp(self, texts: bool = True) -> bytes:
         """Changes when a picture or a text file does."""
-        names = filter(None, [*self.frame["image"].tolist(), *(self.text_files if texts else ())])
-        return hashlib.sha256(
-            " ".join(map(lru_cache(1_024)(self.files.stamp), names) if self.files else ()).encode()
-        ).digest()
+        names = filter(None, chain(TextArray.of(self.frame["image"]), self.text_files if texts else ()))
+        stamps, digest = map(lru_cache(1_024)(self.files.stamp), names) if self.files else (), hashlib.sha256()
+        for number, batch in enumerate(batched(stamps, BATCH)):
+            digest.update(((" " if number else "") + " ".join(batch)).encode())
+        return digest.digest()
 
 
 def posts_of(rows: pd.DataFrame, files: Files | None) -> list["Post"]:
@@ -202,6 +209,22 @@ def _picture(files: Files | None, name: str) -> bytes:
         raise DubioError(f"The picture {name} is a link, and dubio downloads none. Save it and give its path.")
     assert files is not None
     return files.read(name, PICTURE_BYTES)
+
+
+def _numbered_from_second_use(ids: "pd.Series[str]") -> "pd.Series[str]":
+    keys = TextArray.of(ids)
+    while not keys.is_unique():  # a numbered id may be another post's own
+        codes = pd.Series(keys.codes())
+        use = codes.groupby(codes, sort=False).cumcount().to_numpy() + 1
+        repeats = zip(keys.take(np.flatnonzero(use > 1)), use[use > 1].tolist(), strict=True)
+        keys = keys.replaced(use > 1, (f"{id} ({number})" for id, number in repeats))
+    return keys.series()
+
+
+def _labels(content: pd.DataFrame, votes: Codes, rule: str) -> pd.DataFrame:
+    """In batches, because counting the votes takes many times their memory."""
+    batches = (label_posts(votes[rows], rule, _lone(content.iloc[rows])) for rows in batches_of(len(votes)))
+    return pd.concat(batches, ignore_index=True)
 
 
 def _lone(content: pd.DataFrame) -> Codes:

@@ -1,11 +1,19 @@
 """From a file's bytes to text."""
 
-from bs4.dammit import UnicodeDammit
+import codecs
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from ..errors import DubioError
+from .files import StoredFile
 from .mending import without_mojibake
 
 WESTERN = "windows-1252"
+BLOCK = 2**19  # characters of a table that are decoded and parsed at a time
+QUOTED_LINES = 200  # that a block may grow by, so as not to end inside a quoted cell
 
 
 def decode(data: bytes, legacy: str) -> tuple[str, bool]:
@@ -24,13 +32,72 @@ def check_encoding(name: str) -> None:
         raise DubioError(f"There is no encoding named {name!r}.") from error
 
 
-def decode_table(data: bytes, name: str, encoding: str | None) -> tuple[str, list[str]]:
-    """A table's text, and what to tell the user about its encoding."""
-    if encoding:
-        return data.decode(encoding, errors="replace").removeprefix("\ufeff"), []
-    text, is_unicode = decode(data, WESTERN)
-    if is_unicode:
-        return text, []
-    note = f"{name} is not all Unicode, and the rest was read as {WESTERN}. If letters look wrong, give --encoding."
-    # One stray byte is enough to get here, so most lines may be UTF-8 after all.
-    return "\n".join(without_mojibake(text.split("\n"))), [note]
+@dataclass(frozen=True)
+class TableText:
+    """A table's text, which is never in memory as a whole.
+
+    Attributes:
+        skipped: The length of the byte-order mark.
+        is_guess: Whether the file is not Unicode, and the user has not said what it is.
+    """
+
+    file: StoredFile
+    encoding: str
+    skipped: int = 0
+    is_guess: bool = False
+
+    @classmethod
+    def of(cls, file: StoredFile, encoding: str | None) -> "TableText":
+        """Without an `encoding`, it takes the one that `decode` would."""
+        start = file.start(4)
+        rest, marked = EncodingDetector.strip_byte_order_mark(start)
+        skipped = len(start) - len(rest)
+        if encoding:
+            if not marked and codecs.lookup(encoding).name in ("utf-16", "utf-32"):  # a stream needs its byte order
+                encoding = f"{codecs.lookup(encoding).name}-le"
+            is_marked = marked is not None and codecs.lookup(marked) == codecs.lookup(encoding)
+            return cls(file, encoding, skipped if is_marked else 0)
+        candidates = dict.fromkeys(filter(None, (marked, "utf-8", WESTERN)))
+        found = next((each for each in candidates if _is_valid(file, each, skipped)), "latin-1")
+        return cls(file, found, skipped, is_guess=not found.startswith("utf"))
+
+    def notes(self, name: str) -> list[str]:
+        note = f"{name} is not all Unicode, and the rest was read as {WESTERN}. If letters look wrong, give --encoding."
+        return [note] if self.is_guess else []
+
+    def blocks(self, quoted: bool = False) -> Iterator[str]:
+        """Whole lines, with their ends as they are. If `quoted`, a block tries to hold an even number of quotes."""
+        with self.file.open() as stream:
+            stream.read(self.skipped)
+            text = io.TextIOWrapper(stream, self.encoding, errors="replace", newline="")
+            while block := text.read(BLOCK):
+                lines = [block, text.readline()]
+                quotes = block.count('"') + lines[-1].count('"') if quoted else 0
+                while quotes % 2 and len(lines) < QUOTED_LINES:
+                    lines.append(text.readline())
+                    quotes += lines[-1].count('"')
+                block = "".join(lines)
+                # One stray byte is enough to make a guess necessary, so most lines may be UTF-8 after all.
+                yield "\n".join(without_mojibake(block.split("\n"))) if self.is_guess else block
+
+    def start(self, count: int) -> str:
+        """The first `count` characters."""
+        start = ""
+        for block in self.blocks():
+            start += block
+            if len(start) >= count:
+                break
+        return start[:count]
+
+
+def _is_valid(file: StoredFile, encoding: str, skipped: int) -> bool:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    with file.open() as stream:
+        stream.read(skipped)
+        try:
+            while data := stream.read(2**16):
+                decoder.decode(data)
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError:
+            return False
+    return True

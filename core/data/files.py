@@ -1,14 +1,22 @@
 """The folder or zip that a data set's files lie in. A zip is read in place and never unpacked."""
 
+import io
 import os
 import unicodedata
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO
+
+import numpy as np
 
 from ..errors import DubioError
 from ..limits import size
+from .text_arrays import TextArray
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -16,16 +24,57 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))
 
 
-def read_file(path: Path, limit: int, name: str | None = None) -> bytes:
-    """The bytes of a regular file of at most `limit` bytes. `name` stands for it in messages."""
-    name = name or str(path)
+@dataclass(frozen=True)
+class StoredFile:
+    """A file that can be read from its start as often as need be, so that nobody has to hold it in memory.
+
+    Attributes:
+        is_packed: Whether it is unpacked as it is read, which makes seeking in it slow.
+    """
+
+    size: int
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    is_packed: bool = False
+
+    @classmethod
+    def of(cls, data: "bytes | StoredFile") -> "StoredFile":
+        return data if isinstance(data, StoredFile) else cls(len(data), partial(io.BytesIO, data))
+
+    def start(self, count: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(count)
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(self.size if self.is_packed else -1)  # a declared size may be false
+
+
+@contextmanager
+def _refusing_unreadable(name: str) -> Iterator[None]:
     try:
-        if not path.is_file():
-            raise DubioError(f"{name} is not a file." if path.exists() else f"{name} does not exist.")
-        check_size(name, path.stat().st_size, limit)
-        return path.read_bytes()
+        yield
     except OSError as error:
         raise DubioError(f"Cannot read {name}: {error.strerror}.") from error
+
+
+def stored_file(path: Path, limit: int, name: str | None = None) -> StoredFile:
+    """A regular file of at most `limit` bytes. `name` stands for it in messages."""
+    shown = name or str(path)
+
+    @contextmanager
+    def opened() -> Iterator[IO[bytes]]:
+        with _refusing_unreadable(shown), path.open("rb") as stream:
+            yield stream
+
+    with _refusing_unreadable(shown):
+        if not path.is_file():
+            raise DubioError(f"{shown} is not a file." if path.exists() else f"{shown} does not exist.")
+        check_size(shown, count := path.stat().st_size, limit)
+    return StoredFile(count, opened)
+
+
+def read_file(path: Path, limit: int, name: str | None = None) -> bytes:
+    return stored_file(path, limit, name).read()
 
 
 def check_size(name: str, count: int, limit: int) -> None:
@@ -43,7 +92,8 @@ def parts_of(name: str) -> tuple[str, ...]:
 
 
 def is_absolute(name: str) -> bool:
-    return bool(PureWindowsPath(name).anchor)
+    may_be = name.startswith(("/", "\\")) or ":" in name  # a path object is slow to make
+    return may_be and bool(PureWindowsPath(name).anchor)
 
 
 def is_litter(name: str) -> bool:
@@ -52,8 +102,9 @@ def is_litter(name: str) -> bool:
 
 def spread(names: Sequence[str], count: int = 500) -> list[str]:
     """About `count` of the names that are not empty, from all over the list."""
-    filled = [name for name in names if name]
-    return filled[:: len(filled) // count or 1]
+    array = TextArray.of(names)
+    filled = np.flatnonzero(array.is_filled())
+    return array.take(filled[:: len(filled) // count or 1]).tolist()
 
 
 class Files(ABC):
@@ -83,6 +134,13 @@ class Files(ABC):
 
 class Tree(Files):
     """Files in folders, which can be listed."""
+
+    @abstractmethod
+    def stored(self, name: str, limit: int) -> StoredFile:
+        """One file of at most `limit` bytes, none of which is read yet."""
+
+    def read(self, name: str, limit: int) -> bytes:
+        return self.stored(name, limit).read()
 
     @abstractmethod
     def names(self, folder: str = "", depth: int | None = None) -> list[str]:
@@ -147,11 +205,11 @@ class Folder(Tree):
             self._listings[folder] = {folded(name): name for name in os.listdir(folder)} if readable else {}
         return self._listings[folder]
 
-    def read(self, name: str, limit: int) -> bytes:
+    def stored(self, name: str, limit: int) -> StoredFile:
         path = self.locate(name)
         if path is None:
             raise DubioError(f"{name} does not exist{' in the upload' if self.confined else ''}.")
-        return read_file(path, limit, name)
+        return stored_file(path, limit, name)
 
     def stamp(self, name: str) -> str:
         exact = f"{self.root}/{name}"  # most names are, and a million Path objects take a minute

@@ -1,6 +1,6 @@
 """The text that its writer typed, from the text that an export made of it.
 
-Each repair first picks its suspects with one search over the whole column, so that clean texts cost almost nothing.
+One search over the whole column picks the suspects, so that clean texts cost almost nothing.
 """
 
 import ast
@@ -9,7 +9,11 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from .text_arrays import TextArray
 
 _BYTES_LITERAL = r"""^b(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")$"""
 
@@ -105,10 +109,27 @@ def without_mojibake(texts: Sequence[str]) -> list[str]:
     return _repaired(column, column.str.contains(_mojibake()), _fix_encoding).tolist()
 
 
-def mended(texts: "pd.Series[str]") -> "pd.Series[str]":
-    """Without Python's and R's escapes, mojibake and HTML tags. Any other text comes back as it is."""
+def suspects_among(texts: TextArray) -> NDArray[np.bool_]:
+    """The texts that mending may change."""
+    return texts.contains(rf"""^b['"]|\\[xuU]|<\pL|{_mojibake()}""")
+
+
+def mended(texts: "pd.Series[str]", total: int | None = None) -> "pd.Series[str]":
+    """Without Python's and R's escapes, mojibake and HTML tags. Any other text comes back as it is.
+
+    Args:
+        total: How many texts there are in all, if these are only the suspects.
+    """
+    batches = [batch.series() for batch in TextArray.of(texts).batches()]
+    literals = sum(batch.str.contains(_BYTES_LITERAL).sum() for batch in batches)
+    are_most_literals = 2 * literals > (len(texts) if total is None else total)
+    repaired = TextArray.joined(TextArray.of(_mended(batch, are_most_literals)).arrow for batch in batches)
+    return repaired.series().set_axis(texts.index)
+
+
+def _mended(texts: "pd.Series[str]", are_most_literals: bool) -> "pd.Series[str]":
     literals = texts.str.contains(_BYTES_LITERAL)
-    if literals.any() and literals.mean() <= 0.5:  # then one without an escape is chance: b'day with the boys'
+    if literals.any() and not are_most_literals:  # then one without an escape is chance: b'day with the boys'
         literals &= texts.str.contains(r"\\x[0-9a-f]{2}|^b.RT @")
     texts = _repaired(texts, literals, _from_literal)
     for pattern, repair in (

@@ -123,10 +123,8 @@ def _read(title: str, tree: Tree, names: Sequence[str], layout: Layout) -> Opene
     if is_picture_name(name):
         text = f"{posixpath.splitext(name)[0]}.txt"
         return Opened(title, picture_table(name, [name, text] if files.stamp(text) else [name], layout), files)
-    parts: list[bytes] = []
-    for part in names:
-        parts.append(tree.read(part, TABLE_BYTES))
-        check_size(title, sum(map(len, parts)), TABLE_BYTES)
+    parts = [tree.stored(part, TABLE_BYTES) for part in names]
+    check_size(title, sum(part.size for part in parts), TABLE_BYTES)
     table = read_table(parts[0], name, layout, parts[1:])
     if len(names) > 1:
         table.notes.append(f"{name} and {len(names) - 1} more file(s) beside it are read as one table.")
@@ -200,7 +198,7 @@ def _tables_in(tree: Tree, layout: Layout) -> list[list[str]]:
 def _is_table(tree: Tree, name: str, layout: Layout) -> bool:
     """Whether a .txt file has a header or columns, and so is no post's text and no README."""
     try:
-        table = read_table(tree.read(name, TABLE_BYTES), name, layout)
+        table = read_table(tree.stored(name, TABLE_BYTES), name, layout)
     except DubioError:
         return False
-    return bool(table.header_row) or (len(table.header) > 1 and len(table.rows) > 1)
+    return bool(table.header_row) or (len(table.header) > 1 and len(table) > 1)

@@ -9,6 +9,7 @@ from .cells import LABEL_WORDS, is_picture_name
 from .columns import Layout
 from .files import folded
 from .tables import Table
+from .text_arrays import TextArray
 
 
 def in_order(names: Iterable[str]) -> list[str]:
@@ -54,7 +55,7 @@ def picture_table(title: str, names: Sequence[str], layout: Layout) -> Table:
     return Table(
         title,
         [header[position] for position in kept],
-        [[row[position] for position in kept] for row in rows],
+        [TextArray.of(row[position] for row in rows) for position in kept],
         range(1, len(rows) + 1),
         notes,
         is_listing=True,

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 Record = dict[str, Any]
@@ -89,7 +90,7 @@ def _with_long_tweets(records: list[Record]) -> list[Record]:
     return tweets or records
 
 
-def _with_replies(records: list[Record]) -> Iterator[Record]:
+def _with_replies(records: Iterable[Record]) -> Iterator[Record]:
     """Reddit nests each comment's replies in it."""
     for record in records:
         yield record
@@ -120,16 +121,29 @@ def _is_no_post(record: Record) -> bool:
     return is_boost or record.get("kind") == "more" or (len(record) == 1 and ("delete" in record or "limit" in record))
 
 
-def as_posts(records: list[Record]) -> tuple[list[Record], list[str]]:
-    """With one post, or one annotator's view of it, in each record; and what to tell the user."""
-    if records and "noteTweet" in records[-1]:
-        records = _with_long_tweets(records)
-    if records and "kind" in records[0]:
-        records = list(_with_replies(records))
-    if records and isinstance(records[0].get("annotations"), list) and isinstance(records[0].get("data"), dict):
-        records = [each for task in records for each in _one_per_annotation(task)]
-    posts = [record for record in records if not _is_no_post(record)]
-    left_out = len(records) - len(posts)
-    return posts, [
-        f"{left_out:,} record(s) are boosts or notices that hold no post, and are left out."
-    ] if left_out else []
+def may_hold_notices(fields: Iterable[str]) -> bool:
+    """Whether `as_posts` could leave out a record that has these fields and nothing nested."""
+    return not {"object", "kind", "delete", "limit"}.isdisjoint(fields)
+
+
+def as_posts(records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
+    """With one post, or one annotator's view of it, in each record. At their end, `notes` says what was left out."""
+    records = iter(records)
+    if (first := next(records, None)) is None:
+        return
+    records = chain([first], records)
+    if isinstance(first.get("tweet"), dict) or "noteTweet" in first:
+        archive = list(records)
+        records = _with_long_tweets(archive) if "noteTweet" in archive[-1] else archive
+    if "kind" in first:
+        records = _with_replies(records)
+    if isinstance(first.get("annotations"), list) and isinstance(first.get("data"), dict):
+        records = (each for task in records for each in _one_per_annotation(task))
+    left_out = 0
+    for record in records:
+        if _is_no_post(record):
+            left_out += 1
+        else:
+            yield record
+    if left_out:
+        notes.append(f"{left_out:,} record(s) are boosts or notices that hold no post, and are left out.")

@@ -10,7 +10,6 @@ from ..errors import DubioError
 from ..words import NONE
 from . import mvsa
 from .attachments import Surroundings
-from .column_pool import column_name
 from .columns import LABEL_ROLES, ROLES, LabelsUnclear, Layout
 from .content import Content, gather_content
 from .dataset import Dataset
@@ -20,6 +19,8 @@ from .opening import Opened, open_table, open_tree
 from .own_columns import OwnColumn, OwnColumns
 from .roles import Column, Roles, choose_roles, no_content
 from .tables import Table
+from .tables.grid import column_name
+from .text_arrays import TextArray
 
 MOST_ANNOTATORS = 500
 
@@ -64,20 +65,20 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
     roles = choose_roles(table, layout, labels)
     has_labels = bool(roles.votes or roles.columns.keys() & set(LABEL_ROLES))
     if texts == 0 and has_labels and not roles.columns.keys() & {"text", "image"}:
-        content = Content(pd.DataFrame(index=pd.RangeIndex(len(table.rows))), opened.files)
+        content = Content(pd.DataFrame(index=pd.RangeIndex(len(table))), opened.files)
     else:
         around = Surroundings(opened.files, opened.container, pictures)
-        content = gather_content(table, roles, layout, around, len(table.rows) if texts is None else texts)
+        content = gather_content(table, roles, layout, around, len(table) if texts is None else texts)
     if not content.origins and not has_labels and "image" not in roles.columns:
         raise no_content(table, layout)
     ids, id_notes = _ids(table, roles.columns.get("id"))
-    posts = content.frame.assign(id=ids)
+    posts = content.frame.assign(id=ids.series())
     votes = _codes(_label_cells(table, roles, layout, labels), table, layout)
     annotators = tuple(str(number + 1) for number in range(votes.shape[1]))
     if id_notes:
         del roles.columns["id"]
     own = _own_columns(table, roles)
-    if "annotator" in roles.columns and not roles.votes and not posts["id"].is_unique:
+    if "annotator" in roles.columns and not roles.votes and not ids.is_unique():
         own = own.without_labels().take(np.flatnonzero(~posts["id"].duplicated()))
         posts, votes, annotators = _one_row_per_post(posts, votes[:, 0], roles.columns["annotator"].cells, table)
     unused = [column_name(table, position) for position in roles.unused]
@@ -100,9 +101,9 @@ def _own_columns(table: Table, roles: Roles) -> OwnColumns:
     unread_ids = () if "id" in roles.columns else roles.positions.get("id", ())
     columns = []
     for position in sorted({*roles.unused, *labels, *unread_ids}):
-        name, cells = table.header[position].strip() if table.header_row != 0 else "", table.column(position)
-        if name or any(cells):
-            columns.append(OwnColumn(name or f"column {position + 1}", pd.Series(cells, dtype=str), position in labels))
+        name, cells = table.header[position].strip() if table.header_row != 0 else "", table.cells[position]
+        if name or cells.is_filled().any():
+            columns.append(OwnColumn(name or f"column {position + 1}", cells.series(), position in labels))
     return OwnColumns.of(columns)
 
 
@@ -117,15 +118,16 @@ def _origins(table: Table, roles: Roles, content: Content, layout: Layout, label
     return {role: origins[role] for role in ROLES if role in origins and not layout.is_off(role)}
 
 
-def _ids(table: Table, column: Column | None) -> tuple[list[str], list[str]]:
+def _ids(table: Table, column: Column | None) -> tuple[TextArray, list[str]]:
     """Each row's id, and what to tell the user. A row without one gets its position."""
-    numbers = [str(number + 1) for number in range(len(table.rows))]
     if column is None:
-        return numbers, []
-    ids = [cell.strip() or f"row {number}" for number, cell in zip(numbers, column.cells, strict=True)]
-    if (index := _first_rounded(pd.Series(ids, dtype=str))) is None:
+        return TextArray.numbered(len(table)), []
+    ids = column.cells.stripped()
+    is_missing = ~ids.is_filled()
+    ids = ids.replaced(is_missing, (f"row {row + 1}" for row in np.flatnonzero(is_missing)))
+    if (index := _first_rounded(ids.series())) is None:
         return ids, []
-    return numbers, [
+    return TextArray.numbered(len(table)), [
         f"Ids such as {ids[index]} in {table.place(index)} were rounded by a spreadsheet and have lost digits, "
         "so the posts are numbered from 1."
     ]
@@ -141,9 +143,9 @@ def _first_rounded(ids: "pd.Series[str]") -> int | None:
     return int(rounded.argmax())
 
 
-def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> list[list[list[str]]]:
+def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> list[list[TextArray]]:
     """By annotator, then for the text, the image and the whole post, then by row."""
-    blank = [""] * len(table.rows)
+    blank = TextArray.blank(len(table))
     if labels and roles.votes:
         pairs = [mvsa.split_votes(table, positions) for positions in roles.votes]
         no_text, no_image = layout.is_off("text_label"), layout.is_off("image_label")
@@ -151,24 +153,30 @@ def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> li
     return [[roles.columns[role].cells if role in roles.columns else blank for role in LABEL_ROLES]]
 
 
-def _codes(columns: list[list[list[str]]], table: Table, layout: Layout) -> Codes:
+def _codes(columns: list[list[TextArray]], table: Table, layout: Layout) -> Codes:
     """From label cells [annotator][target][row] to codes (rows, annotators, 3)."""
-    cells = np.array(columns, dtype=object).transpose(2, 0, 1)
-    which, values = pd.factorize(cells.ravel())
-    codes = [layout.code(value) for value in values]
-    if None in codes:
-        row = int(np.argmax(which == codes.index(None))) // cells[0].size
-        raise LabelsUnclear(
-            [value for value, code in zip(values, codes, strict=True) if code is None], table.place(row)
-        )
-    return np.array(codes, dtype=np.int8)[which].reshape(cells.shape)
+    votes = np.empty((len(table), len(columns), len(LABEL_ROLES)), np.int8)
+    unknown: list[tuple[int, str]] = []  # with the first row of each
+    for annotator, targets in enumerate(columns):
+        for target, cells in enumerate(targets):
+            values, which = cells.distinct(), cells.codes()
+            codes = [layout.code(value) for value in values]
+            if None in codes:
+                first_rows = np.unique(which, return_index=True)[1].tolist()
+                unknown += [(first_rows[index], values[index]) for index, code in enumerate(codes) if code is None]
+            else:
+                votes[:, annotator, target] = np.array(codes, np.int8)[which]
+    if unknown:
+        unknown.sort(key=lambda each: each[0])
+        raise LabelsUnclear([value for _, value in unknown], table.place(unknown[0][0]))
+    return votes
 
 
 def _one_row_per_post(
-    rows: pd.DataFrame, votes: Codes, annotators: list[str], table: Table
+    rows: pd.DataFrame, votes: Codes, annotators: TextArray, table: Table
 ) -> tuple[pd.DataFrame, Codes, tuple[str, ...]]:
     """Gather a table that has one row per post and annotator."""
-    who = pd.Series(annotators).str.strip()
+    who = annotators.series().str.strip()
     is_skipped = (who == "") & (votes == NONE).all(1) & ~rows["id"].duplicated(keep=False)  # by every annotator
     who = who.mask(is_skipped, next(filter(None, who), ""))
     if (who == "").any():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .cells import GAPS, Kind, is_link, is_picture_name, pictures_in, wordiness
-from .column_pool import SAMPLE_ROWS, ColumnPool, column_name, header_words
+from .column_pool import SAMPLE_ROWS, ColumnPool, header_words
 from .columns import (
     LABEL_ROLES,
     ROLES,
@@ -19,7 +19,9 @@ from .columns import (
 )
 from .platforms import OTHER_TEXTS, PICTURES, REDDIT_COLUMNS, REDDIT_GAPS, WHOLE_TEXTS
 from .tables import Table
+from .tables.grid import column_name
 from .tables.nested import dotted
+from .text_arrays import TextArray
 
 MOST_LABEL_VALUES = 12
 
@@ -38,7 +40,7 @@ class Column:
     """A role's cells, and what they are called. `is_guess` unless the user or a role's own name chose them."""
 
     name: str
-    cells: list[str]
+    cells: TextArray
     is_guess: bool = False
 
 
@@ -63,22 +65,22 @@ class Roles:
     notes: list[str] = field(default_factory=list)
 
 
-def _first_filled(columns: Sequence[list[str]]) -> list[str]:
+def _first_filled(columns: Sequence[TextArray]) -> TextArray:
     if len(columns) == 1:
         return columns[0]
-    return [
+    return TextArray.of(
         next((cell for cell in cells if cell.strip().casefold() not in GAPS), cells[-1])
         for cells in zip(*columns, strict=True)
-    ]
+    )
 
 
-def _joined(columns: Sequence[list[str]]) -> list[str]:
+def _joined(columns: Sequence[TextArray]) -> TextArray:
     """As a title and a body. A part that is missing, or that Reddit has removed, is left out."""
     absent = GAPS.union(REDDIT_GAPS)
-    return [
+    return TextArray.of(
         "\n".join(cell for cell in cells if cell.strip().casefold() not in absent)
         for cells in zip(*columns, strict=True)
-    ]
+    )
 
 
 class _Chooser(ColumnPool):
@@ -91,7 +93,7 @@ class _Chooser(ColumnPool):
 
     def give(self, role: str, positions: Sequence[int], is_guess: bool = False, join: bool = False) -> None:
         """Of several columns, each post takes the first that it has filled, unless they are joined."""
-        columns = [self.table.column(position) for position in positions]
+        columns = [self.table.cells[position] for position in positions]
         names = [column_name(self.table, position) for position in positions]
         cells = _joined(columns) if join else _first_filled(columns)
         self.roles.columns[role] = Column((" + " if join else " or ").join(names), cells, is_guess)
@@ -172,7 +174,7 @@ class _Chooser(ColumnPool):
         """A flat table's `full_text` may be something else, such as the article that a post links to."""
         if not self.header[whole].isidentifier():
             return True
-        step = len(self.table.rows) // SAMPLE_ROWS or 1
+        step = len(self.table) // SAMPLE_ROWS or 1
         pairs = zip(self.table.column(whole, step), self.table.column(cut, step), strict=True)
         return any(long and re.sub(r"^RT @\w+: |(\u2026|\.\.\.).*", "", short)[:15] in long for long, short in pairs)
 
@@ -218,7 +220,7 @@ class _Chooser(ColumnPool):
         if found := by_both[:1] or known or by_content[:1]:
             self.give("image", found, is_guess=True)
         elif mixed:  # Reddit's `url` leads to a picture or to a page
-            cells = [cell if is_picture_name(cell) else "" for cell in self.table.column(mixed[0])]
+            cells = TextArray.of(cell if is_picture_name(cell) else "" for cell in self.table.cells[mixed[0]])
             self.roles.columns["image"] = Column(column_name(self.table, mixed[0]), cells, is_guess=True)
             self.taken.update(mixed)
         elif links:

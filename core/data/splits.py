@@ -13,7 +13,7 @@ from ..limits import TABLE_BYTES
 from .columns import NOTHING, Layout
 from .dataset import Dataset
 from .duplicates import Groups, joined, picture_groups, text_groups
-from .files import read_file
+from .files import stored_file
 from .fingerprints import Prints
 from .roles import choose_roles
 from .tables import ENDINGS, ending_of, read_table
@@ -25,7 +25,7 @@ FEWEST_POSTS = 10  # that a model can be trained or calibrated on
 
 def _records_in(path: Path) -> tuple[list[str], list[str]]:
     """The ids, and the texts if there are any."""
-    table = read_table(read_file(path, TABLE_BYTES), path.name, Layout())
+    table = read_table(stored_file(path, TABLE_BYTES), path.name, Layout())
     ids_alone = Layout(dict.fromkeys(("text", "image", "annotator"), NOTHING))
     ids = choose_roles(table, ids_alone, with_labels=False).columns.get("id")
     if ids is None:

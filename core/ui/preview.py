@@ -61,7 +61,7 @@ def _column_titles(table: Table) -> dict[str, str]:
         if name and name != NOTHING and table.header_row != 0 and names.count(name) == 1:
             titles[name] = name
         else:
-            first = table.column(position, len(table.rows))[0]
+            first = table.cells[position][0]
             titles[str(position + 1)] = f"Column {position + 1}: {first[:30]}"
     return titles
 
@@ -102,10 +102,10 @@ def _ask_labels(source: Source, problem: LabelsUnclear, key: str) -> Source | No
 
 def show_rows(table: Table) -> None:
     """The cells themselves, for a table whose posts cannot be told yet."""
-    top = replace(table, rows=table.rows[:SHOWN_POSTS])
+    top = table.head(SHOWN_POSTS)
     titles = list(_column_titles(table))[:SHOWN_COLUMNS]
     cells = {title: top.column(position) for position, title in enumerate(titles)}
-    st.dataframe(pd.DataFrame(cells, index=pd.Index(table.numbers[:SHOWN_POSTS], name="Row")))
+    st.dataframe(pd.DataFrame(cells, index=pd.Index(list(top.numbers), name="Row")))
 
 
 def _show_posts(dataset: Dataset, form: str) -> None:

@@ -6,18 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+import pyarrow.compute as pc
+
 from ...errors import DubioError
-from ...limits import TABLE_BYTES
 from ..cells import cell_kind
 from ..columns import Layout
-from ..decoding import decode_table
+from ..decoding import TableText
+from ..files import StoredFile
+from .blocks import ONE_COLUMN, BlockParser
+from .body import Body
 from .grid import Row, Table
-from .headers import VALUES, known_count, known_header, top_rows, under_header
+from .headers import VALUES, find_heading, known_count, known_header, top_rows
 
-ONE_COLUMN = "\x1f"  # a separator that no text holds
 SEPARATORS = (ONE_COLUMN, ",", "\t", ";", "|")
-
-csv.field_size_limit(TABLE_BYTES)  # an overlong text fails its own post, not the whole table
 
 
 def _is_split(cells: Sequence[str], separator: str) -> bool:
@@ -45,20 +47,33 @@ def _separator(start: str, layout: Layout, is_plain_text: bool) -> str:
     return max(SEPARATORS, key=fit)
 
 
-def read_delimited(data: bytes, name: str, layout: Layout) -> Table:
-    text, notes = decode_table(data, name, layout.encoding)
-    start, is_plain_text = text[:200_000], name.lower().endswith(".txt")
+def _lines(text: TableText) -> Iterator[Row]:
+    lines = (line for block in text.blocks() for line in io.StringIO(block, newline=None))
+    return ((number, [line.rstrip("\n")]) for number, line in enumerate(lines, 1))
+
+
+def read_delimited(file: StoredFile, name: str, layout: Layout) -> Table:
+    text = TableText.of(file, layout.encoding)
+    start, is_plain_text, notes = text.start(200_000), name.lower().endswith(".txt"), text.notes(name)
     if start[:200].count("\x00") > 5:
         raise DubioError(f"{name} is not a text table. Save it as CSV in UTF-8.")
     separator = _separator(start, layout, is_plain_text)
     if is_plain_text and separator == ONE_COLUMN:
-        lines = ((number, [line.rstrip("\n")]) for number, line in enumerate(io.StringIO(text, newline=None), 1))
-        table = under_header(lines, name, layout, bare_lines=True)
-        if not table.header_row:  # then no program wrote it, and its quote marks belong to the texts
+        heading = find_heading(_lines(text), name, layout, bare_lines=True)
+        if not heading.header_row:  # then no program wrote it, and its quote marks belong to the texts
+            body = Body(heading, name, layout)
+            body.add_rows(_lines(text))
+            table = body.table()
             table.notes.extend(notes)
             return table
     padded = separator == "," and ', "' in start and ',"' not in start
-    table = under_header(_rows(text, name, separator, padded), name, layout)
+
+    def parser() -> BlockParser:
+        return BlockParser(text.blocks(quoted=True), name, separator, padded)
+
+    body = Body(find_heading(parser().rows(), name, layout), name, layout)
+    parser().fill(body)
+    table = body.table()
     if (number := _swallower(table, separator)) is not None:
         problem = f"Row {number} of {name} has a quote mark that seems to join it to the next rows."
         if separator == "\t":
@@ -68,36 +83,19 @@ def read_delimited(data: bytes, name: str, layout: Layout) -> Table:
     return table
 
 
-def _rows(text: str, name: str, separator: str, padded: bool) -> Iterator[Row]:
-    lines, position = io.StringIO(text, newline="").readlines(), 0
-    while position < len(lines):
-        first, rest = position, map(lines.__getitem__, range(position, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=padded)
-        try:
-            for cells in reader:
-                yield position + 1, cells
-                position = first + reader.line_num
-        except csv.Error as error:
-            if separator not in ("\t", ONE_COLUMN):  # those two are often written with no quoting at all
-                raise DubioError(
-                    f"Row {position + 1} of {name} has a quote mark that is not closed. "
-                    'Inside a quoted text, write " as "".'
-                ) from error
-            yield position + 1, lines[position].rstrip("\r\n").split(separator)
-            position += 1
-
-
 def _swallower(table: Table, separator: str) -> int | None:
     """The first row with a cell shaped like the end of one row and the start of a later one.
 
     In a file written without quoting, a text that opens a quote and a later one that closes it make such a cell.
     """
     bare = re.compile(re.escape(separator) + "(?! )")  # prose has a space after its commas
-    last = len(table.header) - 1
-    for number, cells in zip(table.numbers, table.rows, strict=True):
-        for column, cell in enumerate(cells):
-            if last and "\n" in cell:
-                counts = [len(bare.findall(line)) for line in cell.split("\n")]
-                if counts == [last - column, *[last] * (len(counts) - 2), column]:
-                    return number
-    return None
+    last, found = len(table.header) - 1, []
+    for position, column in enumerate(table.cells if last else ()):
+        broken = np.flatnonzero(column.mask(lambda cells: pc.match_substring(cells, "\n")))
+        suspects = broken[column.take(broken).contains(f"[{separator}]([^ ]|$)")]
+        for row, cell in zip(suspects, column.take(suspects), strict=True):
+            counts = [len(bare.findall(line)) for line in cell.split("\n")]
+            if counts == [last - position, *[last] * (len(counts) - 2), position]:
+                found.append(table.numbers[row])
+                break
+    return min(found, default=None)

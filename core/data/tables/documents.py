@@ -2,32 +2,48 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from ...errors import DubioError
 from ..columns import Layout, plain, role_named
-from ..decoding import decode_table
+from ..decoding import BLOCK, TableText
+from ..files import StoredFile
 from ..platforms import ENVELOPES, PAGE_KEYS, POST_PATHS, as_posts, with_includes
 from ..texts import whole
+from .body import under_header
 from .grid import Table, cell_text
-from .headers import under_header
-from .nested import Record, named_paths, records_table, values_at
+from .nested import Record, named_paths, values_at
+from .records import Records
 
 _BETWEEN_VALUES = re.compile(r"[\s;]*(?:window\.[\w.]+\s*=\s*)?")
 
 
-def _json_values(text: str, name: str) -> list[Any]:
-    """Every JSON value in `text`, which covers both a document and JSON Lines. Numbers stay as typed."""
+def _json_values(blocks: Iterator[str], name: str) -> Iterator[Any]:
+    """Every JSON value in a text, which covers both a document and JSON Lines. Numbers stay as typed."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-    values, position = [], 0
-    try:
-        while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
-            value, position = decoder.raw_decode(text, gap.end())
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise DubioError(f"{name} is not valid JSON at line {error.lineno}: {error.msg}.") from error
-    return values
+    text, position, lines_before, is_first = "", 0, 0, True
+    while True:
+        problem = None
+        try:
+            while (gap := _BETWEEN_VALUES.match(text, position)) and (position := gap.end()) < len(text):
+                value, position = decoder.raw_decode(text, position)
+                is_first = False
+                yield value
+        except json.JSONDecodeError as error:
+            problem = DubioError(f"{name} is not valid JSON at line {lines_before + error.lineno}: {error.msg}.")
+            if error.pos < len(text) and not error.msg.startswith("Unterminated"):
+                raise problem from error
+        # A value goes on past the text, or none does. A first one that is so long is most likely the whole file.
+        wanted = None if problem and is_first else 1 + (len(text) - position) // BLOCK
+        if not (more := list(islice(blocks, wanted))):
+            if problem:
+                raise problem
+            return
+        lines_before += text.count("\n", 0, position)
+        text, position = "".join([text[position:], *more]), 0
+        more.clear()
 
 
 def _is_records(value: Any) -> bool:
@@ -135,7 +151,7 @@ def _keyed(document: dict[str, Record]) -> list[Record]:
     return [{"id": key, **record} for key, record in document.items()]
 
 
-def _flattened(values: list[Any], layout: Layout) -> Iterator[Any]:
+def _flattened(values: Iterable[Any], layout: Layout) -> Iterator[Any]:
     """The items of lists and of pages, however those are nested."""
     for value in values:
         if isinstance(value, dict) and (items := _page_items(value, layout)) is not None:
@@ -146,26 +162,40 @@ def _flattened(values: list[Any], layout: Layout) -> Iterator[Any]:
             yield value
 
 
-def _items_in(values: list[Any], name: str, layout: Layout) -> list[Any]:
-    if len(values) == 1 and isinstance(values[0], dict):
-        return _unwrapped(values[0], name, layout)
-    return list(_flattened(values[0] if len(values) == 1 and isinstance(values[0], list) else values, layout))
+def _items_in(values: Iterator[Any], name: str, layout: Layout) -> Iterable[Any]:
+    first = list(islice(values, 2))
+    if len(first) == 1 and isinstance(first[0], dict):
+        return _unwrapped(first[0], name, layout)
+    return _flattened(first[0] if len(first) == 1 and isinstance(first[0], list) else chain(first, values), layout)
 
 
-def read_json(parts: Sequence[bytes], name: str, layout: Layout) -> Table:
+def _as_records(items: Iterable[Any], name: str) -> Iterator[Record]:
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict | str):
+            raise DubioError(f"Record {number} of {name} is neither a text nor an object with named fields.")
+        yield {"text": item} if isinstance(item, str) else item
+
+
+def read_json(parts: Sequence[StoredFile], name: str, layout: Layout) -> Table:
     """`parts` are the files of one table."""
+    nested_paths, from_top = [path for path in named_paths(layout) if "." in path], set[str]()
+
+    def values_in(file: StoredFile) -> Iterator[Any]:
+        for value in _json_values(TableText.of(file, layout.encoding).blocks(), name):
+            if nested_paths:
+                from_top.update(path for path in nested_paths if any(values_at([[value]], path)))
+            yield value
+
     try:
-        files = [_json_values(decode_table(data, name, layout.encoding)[0], name) for data in parts]
-        from_top = [path for path in named_paths(layout) if "." in path and any(values_at(files, path))]
-        items = [item for values in files for item in _items_in(values, name, layout)]
-        if items and all(isinstance(item, list) for item in items):
-            rows = ([whole(cell_text(value)) for value in item] for item in items)
-            return under_header(enumerate(rows, 1), name, layout)
-        records = [{"text": item} if isinstance(item, str) else item for item in items]
-        for number, record in enumerate(records, 1):
-            if not isinstance(record, dict):
-                raise DubioError(f"Record {number} of {name} is neither a text nor an object with named fields.")
-        posts, notes = as_posts(records)
-        return records_table(name, posts, layout, notes, from_top)
+        items: Iterable[Any] = (item for file in parts for item in _items_in(values_in(file), name, layout))
+        first = list(islice(items, 1))
+        items = chain(first, items)
+        if first and isinstance(first[0], list):
+            items = list(items)
+            if all(isinstance(item, list) for item in items):
+                rows = ([whole(cell_text(value)) for value in item] for item in items)
+                return under_header(enumerate(rows, 1), name, layout)
+        notes: list[str] = []
+        return Records(as_posts(_as_records(items, name), notes), name, layout).table(notes, from_top)
     except RecursionError as error:
         raise DubioError(f"{name} is nested too deeply to be a table.") from error

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, dropwhile, islice
+from dataclasses import dataclass
+from itertools import dropwhile, islice
 
 from ...errors import DubioError
 from ..cells import Kind, cell_kind, column_kind, wordiness
 from ..columns import LABEL_ROLES, Layout, holds_votes, plain, role_named
-from .grid import Row, Table, check_width, filled
+from .grid import Row, check_width, filled
 
 SEARCH_ROWS = 50
 # No header is one of these, and a column of them tells its header from its first cell.
@@ -150,8 +151,27 @@ def _widened(header: Sequence[str], below: list[Row]) -> list[str]:
     return max(([*header[:gap], "", *header[gap:]] for gap in gaps), key=fit)
 
 
-def under_header(rows: Iterable[Row], name: str, layout: Layout, bare_lines: bool = False) -> Table:
-    """Find the header among the first rows, and take the rows under it.
+@dataclass(frozen=True)
+class Heading:
+    """How a table starts.
+
+    Attributes:
+        header_row: The header's number in the file, or 0 if there is none.
+        typed: The cells of that row.
+        start: The number from which rows are posts.
+        below: The first of those rows.
+    """
+
+    header: Sequence[str]
+    header_row: int
+    typed: Sequence[str]
+    start: int
+    below: list[Row]
+    notes: list[str]
+
+
+def find_heading(rows: Iterable[Row], name: str, layout: Layout, bare_lines: bool = False) -> Heading:
+    """Find the header among the first rows. No further rows are taken from `rows`.
 
     Args:
         bare_lines: Whether the file is a list of texts, whose first line is a post unless it is a known header.
@@ -186,16 +206,6 @@ def under_header(rows: Iterable[Row], name: str, layout: Layout, bare_lines: boo
                 f"Row {number} holds the name that you gave, so it is the header and not a post. "
                 "If it is one, give --header-row 0 and name columns by position, as in --column text=1."
             )
-    kept, numbers = [], []
-    for own_number, cells in chain(below, rows):
-        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-            raise DubioError(
-                f"Row {own_number} of {name} has {len(cells)} cells, but the table has {len(header)} column(s). "
-                "Put quotes around a text that holds the separator."
-            )
-        if cells == first and has_header and len(first) > 1:
-            notes.append(f"Row {own_number} repeats the header and is not a post.")
-        else:
-            kept.append(cells)
-            numbers.append(own_number)
-    return Table(name, header, kept, numbers, notes, header_row=number if has_header else 0)
+    if has_header:
+        return Heading(header, number, first, number + 1, below, notes)
+    return Heading(header, 0, (), number, below, notes)

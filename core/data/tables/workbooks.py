@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from ...errors import DubioError
 from ...limits import TABLE_BYTES
 from ..columns import Layout, SheetUnclear
-from ..files import check_size
+from ..files import StoredFile, check_size
+from .body import under_header
 from .grid import Row, Table, cell_text
-from .headers import known_header, top_rows, under_header, width
+from .headers import known_header, top_rows, width
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -87,8 +88,8 @@ def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
         yield number, [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in cells]
 
 
-def read_workbook(data: bytes, name: str, layout: Layout) -> Table:
-    with _opened(data, name) as (book, titles):
+def read_workbook(file: StoredFile, name: str, layout: Layout) -> Table:
+    with _opened(file.read(), name) as (book, titles):
         if layout.sheet is not None and layout.sheet not in titles:
             raise DubioError(f"{name} has no sheet {layout.sheet!r}. Its sheets are {', '.join(map(repr, titles))}.")
         wanted = [layout.sheet] if layout.sheet else titles

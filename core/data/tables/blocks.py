@@ -1,0 +1,122 @@
+"""The rows of a delimited text, a block of lines at a time.
+
+Python's `csv` defines how a text is read. Arrow is several times as fast, but passes over a wrong quote mark and
+knows no line numbers. So it gets only the blocks that both would read alike, which in most files is all but the first.
+"""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...errors import DubioError
+from ...limits import TABLE_BYTES
+from .body import Body
+from .grid import Row
+
+ONE_COLUMN = "\x1f"  # a separator that no text holds
+
+csv.field_size_limit(TABLE_BYTES)  # an overlong text fails its own post, not the whole table
+
+
+class BlockParser:
+    """One pass through a text.
+
+    Args:
+        blocks: Each ends at the end of a line, which may be inside a quoted cell.
+        padded: Whether a space follows each separator.
+    """
+
+    def __init__(self, blocks: Iterable[str], name: str, separator: str, padded: bool) -> None:
+        self.name, self.separator, self.padded = name, separator, padded
+        self._blocks = iter(blocks)
+        self._number = 1  # of the next line
+
+    def rows(self) -> Iterator[Row]:
+        for block in self._blocks:
+            yield from self._rows(block)
+
+    def fill(self, body: Body) -> None:
+        for block in self._blocks:
+            parsed = self._columns(block, body.width) if self._number >= body.heading.start else None
+            if parsed is not None and body.add_columns(parsed[0][:-1], parsed[1]):
+                self._number = int(parsed[0][-1])
+            else:
+                body.add_rows(self._rows(block))
+
+    def _rows(self, block: str) -> Iterator[Row]:
+        """The rows of `block`. If it ends inside a cell, they go on through the next block."""
+        lines, position = _lines(block), 0
+
+        def rest() -> Iterator[str]:
+            nonlocal position
+            index = position
+            while True:
+                if index == len(lines):
+                    del lines[:position]
+                    index, position = index - position, 0
+                    lines.extend(_lines(next(self._blocks, "")))
+                    if index == len(lines):
+                        return
+                yield lines[index]
+                index += 1
+
+        while position < len(lines):
+            first = self._number
+            reader = csv.reader(rest(), delimiter=self.separator, strict=True, skipinitialspace=self.padded)
+            try:
+                while position < len(lines):
+                    yield self._number, next(reader)
+                    position += first + reader.line_num - self._number
+                    self._number = first + reader.line_num
+            except csv.Error as error:
+                if self.separator not in ("\t", ONE_COLUMN):  # those two are often written with no quoting at all
+                    raise DubioError(
+                        f"Row {self._number} of {self.name} has a quote mark that is not closed. "
+                        'Inside a quoted text, write " as "".'
+                    ) from error
+                yield self._number, lines[position].rstrip("\r\n").split(self.separator)
+                position, self._number = position + 1, self._number + 1
+
+    def _columns(self, block: str, width: int) -> tuple[NDArray[np.int64], list[Any]] | None:
+        """The number of each row and of the line after them, and the cells. None if Arrow cannot be trusted with it."""
+        import pyarrow.csv
+
+        data = block.encode()
+        if self.padded or block.startswith("\ufeff") or not self._is_regular(data):
+            return None
+        names = list(map(str, range(width)))
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+            )
+        except pa.ArrowInvalid:  # a row has more or fewer cells
+            return None
+        columns = [column.combine_chunks() for column in table.columns]
+        lines = np.ones(table.num_rows, np.int64)
+        if data.count(b"\n") > table.num_rows - (not data.endswith(b"\n")):
+            for column in columns:
+                if b"\n" in column.buffers()[2].to_pybytes():
+                    lines += pc.count_substring(column, "\n").to_numpy()
+        return np.cumsum(np.concatenate([[self._number], lines])), columns
+
+    def _is_regular(self, data: bytes) -> bool:
+        """Whether every quoted cell closes where it ends, and every carriage return has its line feed."""
+        if b'"' not in data and b"\r" not in data:
+            return True
+        separator = f"\\x{ord(self.separator):02x}"
+        cell = rf'(?:"(?:[^"\r]|""|\r\n)*"|[^"{separator}\r\n][^{separator}\r\n]*|)'
+        pattern = rf"\A(?:{cell}(?:{separator}|\r?\n))*{cell}\z"
+        return bool(pc.match_substring_regex(pa.scalar(data, pa.large_binary()), pattern).as_py())
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
