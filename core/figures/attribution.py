@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter, ImageOps
 from ..analysis.occlusion import Attribution, RegionAttribution, WordAttribution
 from .colours import GREY, LABEL_COLOURS, faded
 
-SMALLEST_SCALE = 0.03  # losses of probability below this stay pale
+SMALLEST_SCALE = 0.06  # losses of probability below this stay pale
 STRONG = 0.5  # regions with this share of the largest loss are outlined
 
 
@@ -43,7 +43,7 @@ def spotlit_picture(picture: Image.Image, attribution: RegionAttribution) -> Ima
     strengths = _strengths(attribution).clip(0)
     dimmed = Image.blend(ImageOps.grayscale(picture).convert("RGB"), Image.new("RGB", picture.size, GREY), 0.55)
     lit = Image.composite(picture, dimmed, mask(strengths, 1))
-    strong = mask(1.0 * (strengths >= STRONG), 3)
+    strong = mask((strengths >= STRONG).astype(np.float64), 3)
     for colour, half_width in (("white", 100), (LABEL_COLOURS[attribution.label], 64)):  # in shades of the blurred edge
         lit.paste(
             colour,

@@ -72,7 +72,8 @@ class Paragraph:
 
 class Canvas:
     def __init__(self, width: int, height: int) -> None:
-        self._figure = Figure(figsize=(width / DPI, height / DPI), dpi=DPI, facecolor="white", layout="none")
+        self._figure = Figure(figsize=(width / DPI, height / DPI), dpi=DPI, facecolor="white")
+        self._figure.set_layout_engine("none")
         self._size = width, height
         self._axes = self._figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), autoscale_on=False)
         self._axes.set_axis_off()

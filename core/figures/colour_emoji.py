@@ -6,7 +6,7 @@ which keeps the emoji's place in the line, and this module paints the outlines t
 
 import functools
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from fontTools.ttLib import TTFont
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
@@ -19,6 +19,9 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 
 from ..storage.paths import ASSETS
+
+if TYPE_CHECKING:
+    from matplotlib.ft2font import GlyphIndexType
 
 EMOJI_FONT = ASSETS / "fonts" / "OpenMoji-color-glyf_colr_0.ttf"
 
@@ -40,7 +43,7 @@ def _layers() -> dict[str, list[tuple[int, Colour]]]:
 
 
 def _outline(font: FT2Font, glyph: int) -> Path:
-    font.load_glyph(glyph, LoadFlags.NO_HINTING)
+    font.load_glyph(cast("GlyphIndexType", glyph), LoadFlags.NO_HINTING)
     return Path(*font.get_path())
 
 

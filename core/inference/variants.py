@@ -28,7 +28,8 @@ class PictureVariants:
 
     def unread(self) -> pd.DataFrame:
         """With the original's pixels, as if no words had been read in them."""
-        features = self._original.features | {name: [None] for name, view in self._views.items() if view.words_in}
+        features = dict(self._original.features)
+        features.update((name, [None]) for name, view in self._views.items() if view.words_in)
         return self._answer(replace(self._original, features=features))
 
     def _answer(self, encoded: Encoded) -> pd.DataFrame:
