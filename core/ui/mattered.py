@@ -74,7 +74,10 @@ def _started(key: Hashable, work: Callable[[Progress], Any]) -> Job[Any]:
 
 
 def show_what_mattered(predictor: "Predictor", model: str, post: Post) -> None:
-    """Two columns, which fill as the work ends in the background. Call it last, after the verdict is drawn."""
+    """Two columns, which fill as the work ends in the background.
+
+    Call it last, after the verdict is drawn, and `drop_work_on_other_posts` before the verdict is computed.
+    """
     _keep_only(keys := _keys(model, post))
     jobs = {}
     if "text" in keys:

@@ -37,7 +37,7 @@ def pixels(text):
 
 @pytest.mark.parametrize("file_format", ["png", "svg", "pdf"])
 def test_no_text_of_a_saved_figure_lacks_a_glyph(file_format):
-    text = MIXED + "\U00013000\x00"
+    text = MIXED + "\U00013000\x00 (๑•̀ㅂ•́) 开\u0308"
     layers = [Line([0, 1], [0, 1], name=text), Text(0.5, 0.5, text)]
     chart = Chart(text, Axis(0, 1, text, {0.5: text}), Axis(0, 1, text, {0.5: "1"}), layers, height=150)
     with warnings.catch_warnings(action="error"):  # matplotlib warns of each glyph that it lacks
@@ -54,8 +54,10 @@ def test_the_fonts_have_every_script_that_the_encoder_reads_and_every_emoji():
     assert drawable(known) == known
 
 
-def test_no_font_comes_from_the_system():
-    font = font_for(MIXED, 10)
+def test_no_font_comes_from_the_system(monkeypatch):
+    monkeypatch.setenv("MPL_IGNORE_SYSTEM_FONTS", "1")  # matplotlib then searches only its own folder
+    font = font_for(MIXED, 11, bold=True)
+    assert str(findfont(font)).endswith("NotoSans-Bold.ttf")
     for family in font.get_family():
         font.set_family(family)
         assert any(folder in str(findfont(font)) for folder in ("assets", "noto_cjk_sans_otc", "mpl-data"))
