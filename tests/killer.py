@@ -30,7 +30,7 @@ use_tiny_encoders()
 table, folder = map(Path, sys.argv[1:])
 dataset, out, model = read_posts(table), folder / "out.csv", folder / "model"
 notebook, sources = Notebook.of(data_home(), "posts", dataset), Sources(data_home())
-assert main(["train", str(table), "--out", str(model)]) == 0
+assert main(["train", str(table), "--set", "epochs=1", "--out", str(model)]) == 0
 trained = Predictor.load(model).model
 
 

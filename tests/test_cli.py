@@ -137,10 +137,10 @@ def test_bad_input_gets_one_message(dubio, table, arguments, cause):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"), [("--help", "pandas"), ("polarity", "torch"), ("polarity", "streamlit")]
+    ("arguments", "unwanted"), [("--help", ["pandas"]), ("polarity", ["torch", "streamlit", "scipy"])]
 )
 def test_light_commands_import_little(table, arguments, unwanted):
-    script = f"import sys, atexit; atexit.register(lambda: print({unwanted!r} in sys.modules))\n"
+    script = f"import sys, atexit; atexit.register(lambda: print(any(map(sys.modules.get, {unwanted}))))\n"
     script += "from core.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", script, arguments, table], cwd=ROOT, capture_output=True, text=True)
     assert result.stdout.endswith("False\n") and len(result.stdout) > 100

@@ -34,7 +34,8 @@ def test_a_full_disk_leaves_the_earlier_data_whole(dubio, model, table, tmp_path
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", full)
-    for arguments in (("predict", table, "--model", model, "--out", out), ("train", table, "--out", tmp_path / "new")):
+    training = ("train", table, "--set", "epochs=1", "--out", tmp_path / "new")
+    for arguments in (("predict", table, "--model", model, "--out", out), training):
         result = dubio(*arguments)
         assert result.status == 2 and "No space left" in result.err
     with pytest.raises(DubioError, match="No space left"):

@@ -89,7 +89,7 @@ def test_modalities_may_know_a_label_that_no_whole_post_has(table):
     assert predictor.predict(MOODS["neutral"]).label == "neutral"
 
 
-@pytest.mark.parametrize("method", ["dubio", "late-fusion"])
+@pytest.mark.parametrize("method", ["dubio", "ulf-huc", "tmc", "late-fusion"])
 def test_improving_on_texts_teaches_the_third_label_to_texts_alone(table, tmp_path, method):
     train(without(table, "neutral"), Recipe(method, changes=QUICK))[0].save(tmp_path / "two")
     rows = [{"text": f"{MOODS[label]} own{i}x{label}", "label": label} for i in range(8) for label in LABELS]

@@ -67,10 +67,10 @@ def test_a_killed_command_resumes_and_refuses_other_options(table, tmp_path, dub
 def test_without_resume_a_checkpoint_is_refused_and_kept(table, tmp_path, dubio):
     checkpoint, options = (
         Checkpoint.beside(tmp_path / "a"),
-        ["train", table, "--method", "ulf", "--out", tmp_path / "a"],
+        ["train", table, "--method", "ulf", "--set", "epochs=2", "--out", tmp_path / "a"],
     )
     with pytest.raises(KeyboardInterrupt):
-        train(read_posts(table), Recipe("ulf"), None, stop_at(8), checkpoint)
+        train(read_posts(table), Recipe("ulf", changes={"epochs": 2}), None, stop_at(8), checkpoint)
     saved, refused = checkpoint.path.read_bytes(), dubio(*options)
     assert refused.status == 2 and "a.checkpoint" in refused.err and checkpoint.path.read_bytes() == saved
     assert "Going on after 8 update(s)" in dubio(*options, "--resume").err
@@ -162,9 +162,10 @@ def test_posts_that_the_adapter_learned_count_as_seen_and_train_without_it(table
     adapted.learned = lambda: np.array([text_print(post.text) for post in posts[:9]], dtype=np.uint64)
     monkeypatch.setitem(registry._shared, "adapted", adapted)
     monkeypatch.setitem(registry.ENCODER_PAIRS, "default", {"text": "adapted", "image": "tiny-picture"})
-    assert "adapter has learned from these texts" in dubio("train", table, "--out", tmp_path / "a").err
+    result = dubio("train", table, "--out", tmp_path / "a", "--set", "epochs=1")
+    assert "adapter has learned from these texts" in result.err
     assert Predictor.load(tmp_path / "a").model.method.views["text"].encoder == "tiny-text"
-    others = train(read_posts(table).where(np.arange(84) >= 20), Recipe())[0]
+    others = train(read_posts(table).where(np.arange(84) >= 20), Recipe(changes={"epochs": 1}))[0]
     assert others.has_seen(posts[:20]).tolist() == [True] * 9 + [False] * 11
 
 

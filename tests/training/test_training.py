@@ -15,9 +15,13 @@ from tests.support import MOODS, write_csv
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
+BRIEF = {"epochs": 2}  # for tests of what is trained on, and not of how well
+
 
 def test_the_seed_decides_the_weights(table):
-    weights = [train(read_posts(table), Recipe("ulf", seed=seed))[0].method.state_dict() for seed in (1, 1, 2)]
+    weights = [
+        train(read_posts(table), Recipe("ulf", seed=seed, changes=BRIEF))[0].method.state_dict() for seed in (1, 1, 2)
+    ]
     first, again, other = (each["heads.text.linear.weight"] for each in weights)
     assert first.equal(again) and not first.equal(other)
 
@@ -28,7 +32,7 @@ def test_the_test_part_never_reaches_the_model(table):
     rows = pd.read_csv(table)
     rows.loc[70:, ["text", "text_label", "image_label"]] = ["changed", "negative", "negative"]
     rows.to_csv(table, index=False)
-    first, second = (train(each, Recipe(), parts)[0] for each in (dataset, read_posts(table)))
+    first, second = (train(each, Recipe(changes=BRIEF), parts)[0] for each in (dataset, read_posts(table)))
     assert first.calibrations == second.calibrations and len(first.seen) == 70
 
 
@@ -43,13 +47,13 @@ def test_texts_with_post_labels_alone(tmp_path):
 @pytest.mark.parametrize("shared", [{"image": "0.png"}, {"text": "same"}])
 def test_a_logo_or_a_stock_phrase_on_every_post_still_leaves_a_dev_part(table, shared):
     pd.read_csv(table).assign(**shared).to_csv(table, index=False)
-    assert train(read_posts(table), Recipe("ulf"))[0].history["dev_posts"] in (8, 9)
+    assert train(read_posts(table), Recipe("ulf", changes=BRIEF))[0].history["dev_posts"] in (8, 9)
 
 
 def test_an_unreadable_picture_is_reported_and_not_trained_on(table, tmp_path, dubio):
     for i in range(20):
         (table.parent / f"{i}.png").write_bytes(b"")
-    result = dubio("train", table, "--out", tmp_path / "model")
+    result = dubio("train", table, "--out", tmp_path / "model", "--set", "epochs=2")
     assert result.status == 1 and ".png is an empty file" in result.err
     history = Predictor.load(tmp_path / "model").model.history
     assert history["train_posts"] + history["dev_posts"] <= 64
@@ -67,7 +71,7 @@ def test_folds_answer_each_post_once_and_keep_duplicates_together(table, monkeyp
 
 
 def test_the_interface_carries_tokens_regions_and_state(table, tmp_path):
-    """A researcher's own method, as docs/development.md describes it."""
+    """A researcher's own method, as docs/library.md describes it."""
 
     class Pooling(Method):
         name, summary, fused_uncertainty = "test-pooling", "", ""
