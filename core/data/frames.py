@@ -1,6 +1,7 @@
 """A pandas data frame as a table, so that it is read by the same rules as a file."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from .columns import Layout
 from .files import Folder
 from .opening import Opened
 from .posts import Picture
-from .tables.nested import records_table
+from .tables.records import Records
 
 NAME = "the data frame"
 
@@ -23,16 +24,18 @@ def open_frame(frame: pd.DataFrame, layout: Layout) -> Opened:
     """Paths in it start at the working directory. A named index counts as a column."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
-    names = pd.Index([str(name) for name in frame.columns])
-    if names.has_duplicates:
-        raise DubioError(f"The data frame has several columns named {names[names.duplicated()][0]!r}. Keep one.")
+    names = [str(name) for name in frame.columns]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DubioError(f"The data frame has several columns named {repeated[0]!r}. Keep one.")
     pictures: dict[str, bytes] = {}
-    columns = [[_cell(value, pictures) for value in column.tolist()] for _, column in frame.items()]
-    records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    table = records_table(NAME, records, layout, [])
-    if not len(table.numbers):
+    records = (
+        {name: _cell(value, pictures) for name, value in zip(names, row, strict=True)}
+        for row in frame.itertuples(index=False, name=None)
+    )
+    table = Records(records, NAME, layout).table([])
+    if not len(table):
         raise DubioError("The data frame has no rows.")
-    return Opened(NAME, replace(table, pictures=pictures), Folder(Path()))
+    return Opened(NAME, replace(table, pictures=pictures, unit="row"), Folder(Path()))
 
 
 def _cell(value: Any, pictures: dict[str, bytes]) -> Any:
