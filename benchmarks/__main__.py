@@ -9,7 +9,7 @@ import torch
 
 from core.encoders.registry import get_encoder
 
-from . import agreement, browsing, grouping, predicting, products, reviewing, scaling, starting, training
+from . import agreement, browsing, grouping, predicting, products, reviewing, room, scaling, starting, training
 
 BENCHMARKS = {
     "products": products.run,
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "train": training.run,
     "commands": starting.commands,
     "app": starting.app,
+    "room": room.run,
     "stream": scaling.run,
     "browser": browsing.run,
     "review": reviewing.run,
@@ -33,6 +34,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", default=list(BENCHMARKS), metavar="NAME", help=", ".join(BENCHMARKS))
 parser.add_argument("--data", type=Path, help="an MVSA folder or a labelled table (default: made-up posts)")
 parser.add_argument("--posts", type=int, default=500, help="how many posts to predict (default: %(default)s)")
+parser.add_argument("--phones", type=int, default=50, help="how many phones are in the room (default: %(default)s)")
 options = parser.parse_args()
 
 if unknown := set(options.names) - set(BENCHMARKS):

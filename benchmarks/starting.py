@@ -12,7 +12,7 @@ from scripts.browser import DUBIO, chromium, serving, settle
 
 from .browsing import BARE_COMMAND, POSTS
 from .made_up import write_posts
-from .timing import command, compare, in_turns
+from .timing import command, compare, in_turns, peak_memory
 
 
 def commands(options: Namespace, scratch: Path) -> None:
@@ -52,12 +52,4 @@ def app(options: Namespace, scratch: Path) -> None:
             for path in ("Polarity", "Calibration", "Noise", "Cases", "Compare"):
                 page.goto(f"{address}/{path}")
                 settle(page)
-            print(f"  {'peak memory of the app':<44}{_peak(server) / 2**30:10.2f} GB")
-
-
-def _peak(process: psutil.Process) -> int:
-    """Linux keeps the peak. Elsewhere this is the present size."""
-    status = Path(f"/proc/{process.pid}/status")
-    return (
-        1024 * int(status.read_text().split("VmHWM:")[1].split()[0]) if status.exists() else process.memory_info().rss
-    )
+            print(f"  {'peak memory of the app':<44}{peak_memory(server) / 2**30:10.2f} GB")

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import psutil
+
 from scripts.browser import ROOT
 
 
@@ -35,3 +37,11 @@ def compare(name: str, ours: float, baseline: float) -> None:
     """Both in seconds."""
     verdict = f"{baseline / ours:.2f}x faster" if ours < baseline else f"{ours / baseline:.2f}x its time"
     print(f"  {name:<44}{ours:10.4g} s against {baseline:8.4g} s   {verdict}", flush=True)
+
+
+def peak_memory(process: psutil.Process) -> int:
+    """Linux keeps the peak. Elsewhere this is the present size."""
+    status = Path(f"/proc/{process.pid}/status")
+    return (
+        1024 * int(status.read_text().split("VmHWM:")[1].split()[0]) if status.exists() else process.memory_info().rss
+    )

@@ -162,7 +162,14 @@ def _new_model(parser: argparse.ArgumentParser) -> None:
 def _app(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", type=_path, help=DATA_HELP)
     parser.add_argument("--port", type=int, metavar="N")
-    parser.add_argument("--share", metavar="ADDRESS", help="serve an audience at this address of this machine")
+    parser.add_argument(
+        "--share",
+        nargs="?",
+        const="auto",
+        metavar="ADDRESS",
+        help="serve an audience at this address of this machine, which may be left out if there is only one",
+    )
+    parser.add_argument("--public-url", metavar="URL", help="serve an audience through a reverse proxy at this URL")
     _reading(parser)
 
 

@@ -11,6 +11,12 @@ TABLE_COLUMNS = 2_000
 ZIP_BYTES = 20 * GB  # unpacked
 UPLOAD_BYTES = 500 * MB
 
+# From a visitor of a shared app. docs/room.md lists these.
+VISITOR_UPLOAD_BYTES = 25 * MB
+PHONE_PHOTO_BYTES = 5 * MB  # the phone's page shrinks a photo to about a tenth of this
+PHONE_PHOTO_PIXELS = 50_000_000
+PHONE_TEXT_CHARACTERS = 1_000
+
 
 def size(count: int) -> str:
     """A byte count as a person would say it."""

@@ -17,7 +17,7 @@ def order() -> None:
 
 start_page("Train")
 if is_visitor():
-    st.info("Training is turned off while the app is shared.")
+    st.info("While the app is shared, only the presenter can train.")
 else:
     left, right = st.columns([1, 2.1], gap="large")
     with right:

@@ -1,6 +1,6 @@
 """Driving the real app in Chromium, for tests, benchmarks and screenshots.
 
-Run as a script, it installs a Chromium if there is none.
+Run as a script, it installs a Chromium if there is none, and on Debian also the nginx that one test puts in front.
 """
 
 import os
@@ -16,10 +16,14 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from core.room.access import SECRET_VARIABLE, new_token
+
 ROOT = Path(__file__).resolve().parents[1]
 DUBIO = (sys.executable, "-c", "import sys; from core.cli import main; sys.exit(main())")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 180_000  # milliseconds; the first answer waits for the encoders
+SECRET = new_token()  # of the presenter, in every shared app that `serving` starts
+PRESENTERS_PATH = f"presenter?key={SECRET}"
 
 
 def system_chromium() -> str | None:
@@ -35,12 +39,16 @@ def chromium() -> Iterator[Browser]:
         browser.close()
 
 
+def unused_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def serving(home: Path, *arguments: object, command: Sequence[str] = DUBIO, folder: Path = ROOT) -> Iterator[str]:
     """Run the app on loopback with its user data in `home`, and yield its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = os.environ | {"DUBIO_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
+    port = unused_port()
+    environment = os.environ | {"DUBIO_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true", SECRET_VARIABLE: SECRET}
     address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
     full_command = [*command, *map(str, arguments), "--port", str(port)]
     with subprocess.Popen(full_command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as server:
@@ -97,13 +105,17 @@ def click_box(page: Page, pick: str) -> None:
     page.mouse.up()
 
 
+def system_nginx() -> str | None:
+    """Debian keeps it in a folder that is only on root's PATH."""
+    return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
 def install() -> None:
-    if system_chromium():
-        return
-    if shutil.which("apt-get") and os.geteuid() == 0 and "ID=debian" in Path("/etc/os-release").read_text():
+    missing = [name for name, found in (("chromium", system_chromium()), ("nginx", system_nginx())) if not found]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0 and "ID=debian" in Path("/etc/os-release").read_text():
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
-    else:
+        subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True)
+    elif "chromium" in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 

@@ -1,45 +1,47 @@
 """`dubio app`."""
 
 import os
-import socket
 import subprocess
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
 from ..errors import DubioError
 from ..inference.catalog import DEFAULT, SHIPPED, model_folder, read_card
+from ..room import addresses
+from ..room.access import presenters_secret
 from ..storage.paths import ROOT, data_home
-from ..workspace.launch import Launch
+from ..workspace.launch import LOOPBACK, Launch
+from ..workspace.processes import RUN_MODULE, module_environment
 from ..workspace.scratch import remove_leftovers
-
-LOOPBACK = "127.0.0.1"
 
 
 def run(options: Namespace) -> int:
     model = options.model or DEFAULT
     read_card(model)
-    flags = _server_flags(options.share, options.port)
-    launch = Launch(
-        model if model in SHIPPED else str(model_folder(model).resolve()), _remember(options), bool(options.share)
-    )
+    launch = Launch(model if model in SHIPPED else str(model_folder(model).resolve()))
+    if options.share is None and options.public_url is None:
+        addresses.free_port(LOOPBACK, options.port)
+        flags = [f"--server.port={options.port}"] if options.port else []
+        command, environment = [*RUN_MODULE, "streamlit", "run", str(ROOT / "app.py"), *flags], dict(os.environ)
+    else:
+        launch = _shared(launch, options)
+        command, environment = [*RUN_MODULE, "core.ui.server"], module_environment()
+    environment |= replace(launch, data=_remember(options)).environment()
     remove_leftovers()
-    # -P keeps the user's working directory off the import path.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
-    environment = {**os.environ, **launch.environment()}
-    if os.name == "posix":  # become the server, so that a signal to this process stops it
+    if sys.platform != "win32":  # become the server, so that a signal to this process stops it
         os.execve(command[0], command, environment)
     return subprocess.run(command, env=environment).returncode
 
 
-def _server_flags(share: str | None, port: int | None) -> list[str]:
-    if share is not None and share.strip("0.:") == "":
-        raise DubioError("--share needs the address that visitors will type, such as 192.168.1.20.")
-    try:
-        socket.create_server((share or LOOPBACK, port or 0)).close()
-    except (OSError, OverflowError) as error:
-        raise DubioError(f"Cannot listen on {share or LOOPBACK}, port {port or 'any'}: {error}.") from error
-    flags = [f"--server.port={port}"] if port else []
-    return flags + ([f"--server.address={share}", f"--server.allowedHosts={share}"] if share else [])
+def _shared(launch: Launch, options: Namespace) -> Launch:
+    public_url = None if options.public_url is None else addresses.public_url(options.public_url)
+    if public_url and options.share in (None, addresses.AUTO):
+        address = LOOPBACK  # only the proxy needs to reach it
+    else:
+        address = addresses.shared_address(options.share)
+    port = addresses.free_port(address, options.port)
+    return replace(launch, shared=True, address=address, port=port, public_url=public_url, secret=presenters_secret())
 
 
 def _remember(options: Namespace) -> str | None:

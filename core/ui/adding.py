@@ -13,7 +13,7 @@ from ..errors import DubioError
 from ..workspace.sources import Source, Sources, Upload
 from .forgetting import offer_forgetting
 from .preview import open_as_asked, review
-from .session import is_visitor, scratch, workspace
+from .session import is_visitor, scratch, upload_megabytes, workspace
 from .shell import plain
 
 
@@ -25,10 +25,15 @@ def _typed_path(label: str, key: str) -> Path | None:
 def _given_source(key: str) -> tuple[Source | None, list[Upload]]:
     """An upload stays in the session's scratch folder until it is added."""
     left, right = st.columns(2)
+    limit = upload_megabytes()
     table = left.file_uploader(
-        "A table, an export, predictions, a picture, or a zip with everything", key=f"{key} table"
+        "A table, an export, predictions, a picture, or a zip with everything",
+        key=f"{key} table",
+        max_upload_size=limit,
     )
-    pictures = right.file_uploader("A zip of the table's pictures, if it has any", type="zip", key=f"{key} pictures")
+    pictures = right.file_uploader(
+        "A zip of the table's pictures, if it has any", type="zip", key=f"{key} pictures", max_upload_size=limit
+    )
     files = [(file.name, file.getvalue()) for file in (table, pictures) if file]
     if table:
         return Sources(scratch()).store(*files), files

@@ -13,7 +13,7 @@ from ..errors import DubioError
 from ..workspace.audits import AuditBook, AuditState
 from ..workspace.notes import has_notes
 from .data import Data
-from .session import remembered, scratch, workspace
+from .session import remembered, scratch, upload_megabytes, workspace
 from .shell import plain
 
 _TAKEN = "audit file taken"
@@ -85,7 +85,12 @@ def offer_file(data: Data, state: AuditState) -> None:
         )
         key = f"audit file {data.name}"
         st.file_uploader(
-            "The filled-in file", ["xlsx", "csv", "tsv", "ods"], key=key, on_change=_take_file, args=(data, key)
+            "The filled-in file",
+            ["xlsx", "csv", "tsv", "ods"],
+            key=key,
+            on_change=_take_file,
+            args=(data, key),
+            max_upload_size=upload_megabytes(),
         )
         if taken := st.session_state.pop(_TAKEN, None):
             (st.success if taken[0] else st.error)(plain(taken[1]))

@@ -10,6 +10,8 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..inference.catalog import SHIPPED, model_digest, model_title
+from ..limits import MB, UPLOAD_BYTES, VISITOR_UPLOAD_BYTES
+from ..room.access import is_presenter
 from ..storage.paths import data_home
 from ..workspace.jobs import OWNER, Jobs, User
 from ..workspace.launch import Launch
@@ -25,10 +27,25 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+IS_PRESENTER = "is presenter"
+
 
 def is_visitor() -> bool:
-    """Visitors cannot open server paths or train, and keep nothing beyond their session."""
-    return Launch.current().shared
+    """Visitors cannot open server paths or train, and keep nothing beyond their session.
+
+    In a shared app that is everybody but the presenter. The answer is kept, as a run can outlast its connection.
+    """
+    launch = Launch.current()
+    if not launch.shared:
+        return False
+    if IS_PRESENTER not in st.session_state:
+        st.session_state[IS_PRESENTER] = is_presenter(st.context.cookies, launch)
+    return not st.session_state[IS_PRESENTER]
+
+
+def upload_megabytes(limit: int = UPLOAD_BYTES) -> int:
+    """What a file uploader may offer to take from this user, if the owner's `limit` is so many bytes."""
+    return (min(limit, VISITOR_UPLOAD_BYTES) if is_visitor() else limit) // MB
 
 
 def _presence() -> Callable[[], bool]:

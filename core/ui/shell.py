@@ -24,6 +24,7 @@ PAGES = {
     "Batch": "pages/6_Batch.py",
     "Compare": "pages/7_Compare.py",
     "Train": "pages/8_Train.py",
+    "Room": "pages/9_Room.py",
 }
 
 _STYLE = """<style>

@@ -9,17 +9,23 @@ import subprocess
 import sys
 from typing import Any
 
+from ..encoders.cache import IN_MEMORY_VARIABLE
 from ..storage.paths import ROOT
 
 RUN_MODULE = (sys.executable, "-P", "-m")  # -P keeps the user's working directory off the import path
 
 
+def module_environment() -> dict[str, str]:
+    """For a process that imports dubio as `core`. Its features are the owner's, so they go into the cache."""
+    paths = [str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])]
+    inherited = {name: value for name, value in os.environ.items() if name != IN_MEMORY_VARIABLE}
+    return inherited | {"PYTHONPATH": os.pathsep.join(paths)}
+
+
 def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     """Run `module` apart from the app's terminal, whose Ctrl+C and closing do not reach it. `options` are Popen's."""
-    paths = [str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     command = [*RUN_MODULE, module, *arguments]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, **_detached(), **options)
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=module_environment(), **_detached(), **options)
 
 
 def _detached() -> dict[str, Any]:

@@ -77,7 +77,7 @@ def test_every_page_keeps_the_data_the_model_and_the_filter(visit):
     states = walk(page, *(lambda name=name: press(page, name, "link") for name in others))
     for path, parameters, selectors, *_ in states:
         assert parameters.items() >= {"data": MINE, "model": "ulf", "where": "brand=Zeta"}.items()
-        assert (MINE in selectors) == (path not in ("/", "/How_it_works", "/Compare")), path
+        assert (MINE in selectors) == (path not in ("/", "/How_it_works", "/Compare", "/Room")), path
 
 
 def test_a_link_names_the_remembered_data_without_a_history_entry(visit, server_home):

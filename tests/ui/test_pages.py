@@ -168,6 +168,13 @@ def test_a_visitor_cannot_train_or_open_a_study(monkeypatch):
     assert not visit("Train").button and "A reproduce folder" not in visit("Compare").selectbox[0].options
 
 
+def test_the_room_says_how_to_share_and_gives_a_visitor_no_controls(monkeypatch):
+    assert "dubio --share" in prose(visit("Room"))
+    monkeypatch.setenv("DUBIO_LAUNCH", Launch(shared=True).environment()["DUBIO_LAUNCH"])
+    app = visit("Room", mode="Vote")
+    assert "are the presenter's" in prose(app) and not app.button
+
+
 def test_polarity_shows_the_papers_figures():
     assert visit("Polarity").dataframe[0].value["inconsistent"].tolist() == ["42.5%", "0.0%", "26.0%"]
 
