@@ -243,8 +243,8 @@ def _remarks(predictions: Predictions, dataset: Dataset, rows: Rows, run: Run) -
             "column, and are left out of the scores."
         )
     if given is not None:
-        ours = np.array(predictions.classes, dtype=object)[given]
-        if count := int(((given != NONE) & theirs.notna() & (ours != theirs.astype(object))).sum()):
+        counted = codes_of(run.table["true_label"])[rows]
+        if count := int(((given != NONE) & (counted != NONE) & (given != counted)).sum()):
             remarks.append(
                 f"{count:,} label(s) in {predictions.name} differ from those of {dataset.name}, which count."
             )

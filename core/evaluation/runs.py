@@ -87,6 +87,9 @@ class Run:
                 given = labels[role].cat.set_categories(list(self.classes))
                 is_given = labels[role].notna() | dataset.original.has_labels
                 table[column] = given.where(is_given, table[column])
+            if self.noise and self.noise.removes and labels[["text_label", "image_label"]].isna().all(axis=None):
+                # Only the file can know the label of the modality that is left.
+                table["true_label"] = self.table["true_label"].reindex(table.index).fillna(table["true_label"])
         return Run(table, self.settings | {"data": dataset.digest})
 
     @property

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ..data.columns import NAMES, Layout
+from ..data.columns import Layout, role_named
 from ..data.damaged import marked_noise
 from ..data.noise import NOISE_KINDS, STRONGEST, Noise
 from ..data.opening import Opened
 from ..data.predictions import Predictions, posts_in, predictions_in
-from ..data.predictions.columns import is_export, position_named, role_position
+from ..data.predictions.columns import is_export, role_position
 from ..data.predictions.labels import unnamed_labels
 from ..data.tables import Table
 from ..errors import DubioError
@@ -34,8 +34,11 @@ SHOWN_CLASSES = 8
 
 def is_wanted(table: Table, key: str) -> bool:
     """Whether a table with columns for classes is to be read as predictions. The user can say otherwise."""
-    has_content = any(position_named(table.header, [name]) is not None for name in (*NAMES["text"], *NAMES["image"]))
-    has_labels = role_position(table.header, "label", Layout()) is not None
+    has_content = any(role_named(name) in ("text", "image") for name in table.header)
+    try:
+        has_labels = role_position(table.header, "label", Layout()) is not None
+    except DubioError:  # several columns hold them
+        has_labels = True
     is_posts = has_content and not has_labels and (is_export(table.header) or not _has_known_ids(table, key))
     ways = [PREDICTIONS, POSTS]
     return st.radio("This table holds", ways, int(is_posts), horizontal=True, key=f"{key} holds") == PREDICTIONS

@@ -54,7 +54,9 @@ def show_outside_answer(run: Run, key: str, place: str, height: int = 220) -> di
     charts["post"] = _chart(run, key, "", "Answer for the post", height + 40)
     if len(run.classes) <= len(LABELS):
         st.html(probability_bars(likeliest(run, key, len(LABELS))))
-    if len(run.classes) > 2 or charts["post"].square:
+    if len(run.classes) > 2 or charts["post"].square:  # two bars are on show already
         show_chart(charts["post"], f"{place} post")
-    st.caption(f"Uncertainty: {row['uncertainty']:.2g}. The numbers are those of {plain(run.settings['file'])}.")
+    is_point = len(run.classes) == len(LABELS) and class_columns("evidence", run.classes)[0] not in run.table
+    dots = " The ring is this post, and the dots are others." if is_point else ""
+    st.caption(f"Uncertainty: {row['uncertainty']:.2g}, from {plain(run.settings['file'])}.{dots}")
     return charts

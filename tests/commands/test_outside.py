@@ -148,3 +148,11 @@ def test_damaged_posts_keep_labels_that_are_not_dubios(dubio, tmp_path):
     (data := tmp_path / "data.csv").write_text("id,text,label\na,It purrs a lot,cat\nb,It barks a lot,negative\n")
     dubio("noise", data, "--noise", "typos", "--epsilon", 5, "--out", out := tmp_path / "noisy")
     assert pd.read_json(out / "posts.jsonl", lines=True)["label"].tolist() == ["cat", LABELS[0]]
+
+
+def test_a_files_own_label_for_the_modality_that_is_left_counts_if_the_data_has_none(dubio, tmp_path):
+    (clean := tmp_path / "clean.csv").write_text("id,label,p_neu,p_pos\na,positive,0,1\n")
+    (noisy := tmp_path / "noisy.csv").write_text("id,label,p_neu,p_pos\na,neutral,1,0\n")
+    dubio("evaluate", "--predictions", clean)
+    result = dubio("evaluate", clean, "--predictions", noisy, "--noise", "missing-image", "--epsilon", 10, "--json")
+    assert result.json["accuracy"] == 1 and "as the model clean" in result.err

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sklearn.calibration import calibration_curve
 from torchmetrics.functional import classification as reference
 
+from core.errors import DubioError
 from core.evaluation import metrics
 from core.evaluation.reliability import Answers, Reliability
 
@@ -96,3 +97,28 @@ def test_against_torchmetrics_and_scikit_learn(seed):
 
 def test_the_plain_reading_of_the_coverage_curve():
     assert answers([0.1, 0.2, 0.3, 0.4, 0.9], [0, 0, 1, 0, 1]).surest(0.6) == (3, pytest.approx(2 / 3))
+
+
+def test_plain_lists_of_any_number_of_classes():
+    # (0.2^2 + 0.2^2 + 0.6^2 + 0.6^2) / 2, which is not halved for two classes.
+    assert metrics.brier([0, 1], [[0.8, 0.2], [0.6, 0.4]]) == pytest.approx(0.4)
+    assert metrics.nll([3], [[0.25] * 4]) == pytest.approx(np.log(4))
+    assert metrics.accuracy(["cat", "dog"], ["cat", "owl"]) == 0.5
+    assert metrics.brier([], []) is metrics.nll([], []) is metrics.uce([], []) is None
+
+
+@pytest.mark.parametrize(
+    ("score", "first", "second"),
+    [
+        (metrics.uce, [0.1, 0.2], [True]),
+        (metrics.uce, [10, 20], [True, False]),
+        (metrics.aurc, [0.1, 0.2], [0, 2]),
+        (metrics.accuracy, ["cat"], [0]),
+        (metrics.nll, [2], [[0.5, 0.5]]),
+        (metrics.brier, [0], [[2.0, -1.0]]),
+        (metrics.brier, [0, 1], [0.5, 0.5]),
+    ],
+)
+def test_arrays_that_would_give_a_meaningless_score_are_refused(score, first, second):
+    with pytest.raises(DubioError):
+        score(first, second)

@@ -1,6 +1,7 @@
 """An outside model's predictions, from Add data to every page that offers them."""
 
 import io
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from core.data.exports import file_bytes
 from core.data.noise import Noise
 from core.data.predictions import posts_in, read_predictions
 from core.evaluation.outside import OutsideRun
+from core.evaluation.runs import Run
+from core.workspace import shipped
 from core.workspace.outside_runs import OutsideRuns
 from tests.support import make_posts, make_predictions
 from tests.ui.test_adding import Form
@@ -107,3 +110,17 @@ def test_a_refusal_names_its_cause_and_numbered_classes_can_be_named(home, table
     for number, label in enumerate(["negative", "neutral", "positive"]):
         form.choose(f"What is {number}?", label)
     assert [metric.value for metric in form.app.metric][:2] == ["2", "50.0%"]
+
+
+def test_a_post_that_huc_fixed_opens_on_ulf_huc_beside_ulf(monkeypatch):
+    def example_run(model):
+        """Here ulf always answers neutral."""
+        run = Run.load(shipped.RESULTS / f"examples-{model}.parquet")
+        neutral = pd.Series("neutral", run.table.index, run.table["label"].dtype)
+        return Run(run.table.assign(label=neutral), run.settings) if model == "ulf" else run
+
+    monkeypatch.setattr(shipped, "example_run", example_run)
+    links = visit("Cases", data="Example posts", model="dubio", outcome="HUC fixed it").get("page_link")
+    link = next(each.proto.query_string for each in links if each.proto.label == "Open")
+    opened = visit("Cases", **dict(parse_qsl(link)))
+    assert [box.value for box in opened.selectbox if "odel" in box.label][1:] == ["ulf-huc", "ulf"]

@@ -16,6 +16,8 @@ from .columns import ClassColumns, class_key, listed, role_position
 
 ClassCodes = NDArray[np.intp]
 
+SHOWN_MEANINGS = 6
+
 
 def class_codes(
     cells: Sequence[str], columns: ClassColumns, layout: Layout, answers: ClassCodes, place: Callable[[int], str]
@@ -40,7 +42,9 @@ def class_codes(
     if not numberings:
         raise _unknown(unknown, columns, at)
     readings = [np.array([each.get(key, NONE) for key in keys], dtype=np.intp)[which] for each in numberings]
-    meanings = [", ".join(f"{key}={columns.classes[each[key]]}" for key in list(each)[:6]) for each in numberings]
+    meanings = [
+        ", ".join(f"{key}={columns.classes[each[key]]}" for key in list(each)[:SHOWN_MEANINGS]) for each in numberings
+    ]
     if best := int(np.argmax([(reading == answers).sum() for reading in readings])):
         remedy = "Write the classes' names in their place"
         if set(columns.classes) <= set(LABELS):
@@ -49,7 +53,8 @@ def class_codes(
             f"The labels are numbers, as in {at}. The order of the columns gives {meanings[0]}, but the model's "
             f"answers fit {meanings[best]} better. {remedy}."
         )
-    return readings[0], [f"The labels are numbers, and are read as {meanings[0]}."]
+    more = " and so on" if columns.classes[SHOWN_MEANINGS:] else ""
+    return readings[0], [f"The labels are numbers, and are read as {meanings[0]}{more}."]
 
 
 def unnamed_labels(table: Table, layout: Layout) -> list[str]:

@@ -117,8 +117,11 @@ def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
     offered = models() if data.dataset.has_labels and data.dataset.has_content else {}
     outside = outside_runs(data)
     with_curves = list(dict.fromkeys(run.title for run in outside if run.noise and run.noise.kind == kind))
+    if outside and not with_curves:
+        st.info(
+            f"Your own model has no predictions under {kind} noise. `dubio noise` writes the posts to make them for."
+        )
     if not offered and not with_curves:
-        st.info(f"These predictions have none under {kind} noise. `dubio noise` writes the posts to make them for.")
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = choose_models([*with_curves, *offered], with_curves[:3] or list(offered)[:3], width=390)
@@ -169,7 +172,8 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
         return
     fewest, most = scores["posts"].min(), scores["posts"].max()
     posts = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    st.markdown(f"{NOISE_KINDS[kind]}. Bands span {scores['seed'].nunique()} seed(s), on {posts} unseen posts.")
+    seeds = scores["seed"][scores["epsilon"] > 0].nunique()
+    st.markdown(f"{NOISE_KINDS[kind]}. Bands span {seeds} seed(s), on {posts} unseen posts.")
     charts = {title: noise_chart(title, scores, score) for score, title in SCORES.items()}
     for column, (title, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
         with column:
