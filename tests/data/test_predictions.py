@@ -69,6 +69,10 @@ def test_dubios_labels_get_its_spelling_and_order(read):
     assert signed.labels["label"].tolist() == [0, 2]
 
 
+def test_numbers_count_the_columns_though_a_weak_model_fits_another_order_by_chance(read):
+    assert read("label,p_b,p_a\n0,0,1\n1,1,0\n0,1,0\n").labels["label"].tolist() == [0, 1, 0]
+
+
 def test_a_class_may_have_the_name_of_an_empty_cell(read):
     assert read("label,p_none,p_NA\nnone,1,0\nNA,0,1\n,0,1\n").labels["label"].tolist() == [0, 1, -1]
 

@@ -1,5 +1,6 @@
 """From the label cells of a predictions file to its classes."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -45,7 +46,8 @@ def class_codes(
     meanings = [
         ", ".join(f"{key}={columns.classes[each[key]]}" for key in list(each)[:SHOWN_MEANINGS]) for each in numberings
     ]
-    if best := int(np.argmax([(reading == answers).sum() for reading in readings])):
+    best = int(np.argmax([(reading == answers).sum() for reading in readings]))
+    if _is_clearly_better(readings[best] == answers, readings[0] == answers):
         remedy = "Write the classes' names in their place"
         if set(columns.classes) <= set(LABELS):
             remedy += f", or say what they mean. That is written as in --labels {meanings[best].replace(' ', '')}"
@@ -55,6 +57,12 @@ def class_codes(
         )
     more = " and so on" if columns.classes[SHOWN_MEANINGS:] else ""
     return readings[0], [f"The labels are numbers, and are read as {meanings[0]}{more}."]
+
+
+def _is_clearly_better(right: NDArray[np.bool_], usually_right: NDArray[np.bool_]) -> bool:
+    """By McNemar's test, since a weak model fits some other order by chance. In a tiny file, by being always right."""
+    gained, lost = int((right & ~usually_right).sum()), int((usually_right & ~right).sum())
+    return gained - lost > 3 * math.sqrt(gained + lost) or (gained > 1 and bool(right.all()))
 
 
 def unnamed_labels(table: Table, layout: Layout) -> list[str]:
