@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import pandas as pd
 
@@ -71,8 +72,8 @@ def _labels(dataset: Dataset, noise: Noise) -> pd.DataFrame:
     return pd.DataFrame({role: column for role, column in columns.items() if column.notna().any()})
 
 
-def _marks(noise: Noise) -> dict[str, object]:
-    marks: dict[str, object] = {"noise": noise.kind, "epsilon": noise.epsilon, "noise_seed": noise.seed}
+def _marks(noise: Noise) -> dict[str, Any]:
+    marks: dict[str, Any] = {"noise": noise.kind, "epsilon": noise.epsilon, "noise_seed": noise.seed}
     return marks | ({"noise_wrap": True} if noise.wrap else {})
 
 

@@ -66,6 +66,9 @@ def _predictions(known: Mapping[str, Source]) -> dict[str, Forgettable]:
         name = f"{about['title']} on {names.get(about['place'], about['place'])}{under}"
         lost = f"dubio's copy of these predictions is deleted{also}. Your own files stay."
         offered[name] = Forgettable(lost, partial(forget, paths, about))
+    for path in (path for path in kept.files() if path not in saved):
+        lost = "It is damaged, or from a newer dubio. Your own files stay."
+        offered[f"{path.name}, which cannot be read"] = Forgettable(lost, partial(kept.forget, path))
     return offered
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..errors import DamagedFile
+from ..errors import DubioError
 from ..evaluation.runs import OUTSIDE, Run
 from ..storage.atomic import refusing_failure
 from ..storage.parquet import load_about
@@ -54,11 +54,14 @@ class OutsideRuns:
 
     folder: Path
 
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("predictions/*.parquet"))
+
     def all(self) -> dict[Path, dict[str, Any]]:
-        """Each run's settings by its file, oldest first."""
+        """Each run's settings by its file, oldest first. One that cannot be read is no obstacle to the others."""
         found = {}
-        for path in self.folder.glob("predictions/*.parquet"):
-            with suppress(DamagedFile, FileNotFoundError):
+        for path in self.files():
+            with suppress(DubioError, FileNotFoundError):
                 found[path.stat().st_mtime_ns, path] = load_about("run", path)
         return {path: found[time, path] for time, path in sorted(found)}
 

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core.analysis.post_tables import export_table
 from core.data.exports import file_bytes
@@ -124,3 +125,20 @@ def test_a_post_that_huc_fixed_opens_on_ulf_huc_beside_ulf(monkeypatch):
     link = next(each.proto.query_string for each in links if each.proto.label == "Open")
     opened = visit("Cases", **dict(parse_qsl(link)))
     assert [box.value for box in opened.selectbox if "odel" in box.label][1:] == ["ulf-huc", "ulf"]
+
+
+def test_a_damaged_run_is_no_obstacle_and_can_be_forgotten(home, table, tmp_path, dubio):
+    def forgetting():
+        from core.ui.forgetting import offer_forgetting
+
+        offer_forgetting()
+
+    for name in ("a", "b"):
+        dubio("evaluate", table, "--predictions", make_predictions(table, tmp_path / f"{name}.csv"))
+    damaged, whole = OutsideRuns(home).all()
+    damaged.write_bytes(b"cut short")
+    assert_shows(visit("Cases", data=add(home, table), model="b"), [r"\*\*84 posts\*\*"])
+    app = AppTest.from_function(forgetting, default_timeout=60).run()
+    app.selectbox[1].set_value(f"{damaged.name}, which cannot be read").run().button[1].click().run()
+    labelled(app.button, "Yes, forget it").click().run()
+    assert OutsideRuns(home).files() == [whole]
