@@ -3,23 +3,25 @@
 import streamlit as st
 
 from core.ui.shell import choose_view, section, start_page
-from core.ui.views import compare
+from core.ui.views.compare import choice, differences, noise, scores
 
 VIEWS = {
-    "Methods": compare.methods,
-    "Ablation": compare.ablation,
-    "Against UCE": compare.trade_off,
-    "Against noise": compare.noise,
-    "Differences": compare.differences,
+    "Methods": scores.methods,
+    "Ablation": scores.ablation,
+    "Table 5": noise.table_five,
+    "Against UCE": scores.trade_off,
+    "Against noise": noise.curves,
+    "Learning": scores.learning,
+    "Differences": differences.show,
 }
 
 
 @section
 def body() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        comparison = compare.choose_comparison()
+        origin = choice.choose_origin()
         view = choose_view(list(VIEWS), "compare")
-    if comparison and compare.show_scope(comparison):
+    if origin is not None and (comparison := choice.comparison_of(origin)):
         VIEWS[view](comparison)
 
 

@@ -11,7 +11,7 @@ SHOTS = {
     "calibration": ("Calibration", "dark"),
     "noise": ("Noise?picture_epsilon=6", "light"),
     "cases": ("Cases?cases=One+post&post=Grief&part=Evidence", "dark"),
-    "compare": ("Compare?compare=Ablation", "light"),
+    "compare": ("Compare", "light"),
 }
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import pandas as pd
 
 from core import read_posts
 from core.reproduction import paper_tables, published
+from core.reproduction.cells import spelled
 from core.reproduction.linking import linked_keys
 from core.reproduction.results import FILE, GROUP, Results
 from core.workspace import shipped
@@ -45,7 +46,7 @@ def _accuracies(results: Results) -> pd.DataFrame:
         methods, paper = paper_tables.methods_of(results, data, pair), published.SCORES[data]
         columns.setdefault(f"{data.capitalize()}, published", {name: f"{own[0]:.1f}" for name, own in paper.items()})
         if "fine-tuned" not in pair:
-            own = {name: paper_tables.spelled(results.scores(data, pair, name)["accuracy"]) for name in methods}
+            own = {name: spelled(results.scores(data, pair, name)["accuracy"]) for name in methods}
             columns[f"{data.capitalize()}, `{pair}`"] = own
     on_small = [name for pair in ("paper", "default") for name in paper_tables.methods_of(results, "small", pair)]
     table = pd.DataFrame(columns).loc[list(dict.fromkeys(on_small))]

@@ -7,7 +7,6 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from ..words import LABELS
 from .metrics import BINS, Floats, bin_edges, bin_of
 
 RESAMPLES = 1_000
@@ -64,14 +63,15 @@ def _over_seeds(scores: Floats) -> Estimate:
     """The mean over the seeds of `scores` (1 + RESAMPLES, seeds). Each resample draws the seeds anew, too."""
     seeds = scores.shape[1]
     weights = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES) / seeds
-    return Estimate(float(scores[0].mean()), (scores[1:] * weights).sum(1))
+    # Rounding undoes what summing by class adds, so that a share such as 7/80 is printed as `metrics` prints it.
+    return Estimate(round(float(scores[0].mean()), 12), (scores[1:] * weights).sum(1))
 
 
 def accuracy_and_f1(truth: NDArray[np.integer], labels: NDArray[np.integer]) -> tuple[Estimate, Estimate]:
-    """Accuracy and weighted F1. Both arrays have shape (seeds, posts)."""
-    size = len(LABELS)
-    confusion = _shares(size * truth + labels, size**2).reshape(-1, len(labels), size, size)
-    hits, true, given = confusion.diagonal(0, 2, 3), confusion.sum(3), confusion.sum(2)
+    """Accuracy and weighted F1. Both arrays hold the codes of any classes, and have shape (seeds, posts)."""
+    size = int(max(truth.max(), labels.max())) + 1
+    hits = _shares(truth, size, np.equal(truth, labels).astype(float))
+    true, given = _shares(truth, size), _shares(labels, size)
     weighted_f1 = (true * 2 * hits / (true + given).clip(1e-12)).sum(2)
     return _over_seeds(hits.sum(2)), _over_seeds(weighted_f1)
 

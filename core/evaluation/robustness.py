@@ -1,8 +1,8 @@
 """Scores against the strength of noise: for a data set, and for one post."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, islice, product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from ..inference.catalog import ModelName
 from ..progress import PREDICTING, Progress, Stage, part_of, silent
 from .evaluate import Evaluation
 from .runs import Run, RunStore
+from .shared_posts import SharedPosts
 
 SCORES = ("posts", "accuracy", "uce", "risk_uce", "error_auroc")
 SCORING = Stage("Scoring under noise (%)")
@@ -40,16 +41,34 @@ class NoiseSweep:
         runs = (self.evaluation(model, epsilon, seed) for seed, epsilon, model in self.plan())
         return all(store.path(dataset, evaluation.settings()).exists() for evaluation in runs)
 
-    def scores(self, dataset: Dataset, store: RunStore, progress: Progress = silent) -> pd.DataFrame:
-        """One row per model, epsilon and seed. Each run is saved as it ends, so a stopped sweep goes on."""
-        plan, rows = self.plan(), []
+    def scores(
+        self, dataset: Dataset, store: RunStore, progress: Progress = silent, outside: Sequence[Run] = ()
+    ) -> pd.DataFrame:
+        """One row per model, epsilon and seed, on the posts that none of the models has seen.
+
+        Each run is saved as it ends, so a stopped sweep goes on.
+
+        Args:
+            outside: Runs that are `on_curve`, to be scored on the same posts.
+        """
+        runs = self._runs(dataset, store, progress)
+        first = list(islice(runs, len(self.models)))  # one for each model, which tells what it has seen
+        keys = SharedPosts.of([*first, *outside], dataset.frame["label"].notna()).keys
+        ours = _table(
+            [
+                _row(Run(run.table.loc[keys], run.settings), self.kind, epsilon, seed)
+                for (seed, epsilon, _), run in zip(self.plan(), chain(first, runs), strict=True)
+            ]
+        )
+        return pd.concat([outside_scores(outside, self.kind, keys), ours], ignore_index=True) if outside else ours
+
+    def _runs(self, dataset: Dataset, store: RunStore, progress: Progress) -> Iterator[Run]:
+        plan = self.plan()
         for number, (seed, epsilon, model) in enumerate(plan):
             start, end = 100 * number // len(plan), 100 * (number + 1) // len(plan)
             progress(SCORING, start, 100)
             report = part_of(progress, SCORING, start, end - start, 100, PREDICTING)
-            run = self.evaluation(model, epsilon, seed).saved_or_run(dataset, store, report)
-            rows.append(_row(run, self.kind, epsilon, seed))
-        return _table(rows)
+            yield self.evaluation(model, epsilon, seed).saved_or_run(dataset, store, report)
 
 
 def _row(run: Run, kind: str, epsilon: float, seed: int) -> dict[str, object]:

@@ -30,7 +30,7 @@ class SharedPosts:
     def of(cls, runs: Sequence[Run], is_labelled: "pd.Series[bool]") -> "SharedPosts":
         """`is_labelled` has an entry for each post that is asked about, by key. A run may bring labels too."""
         keys = is_labelled.index
-        has_label = np.any([is_labelled, *(_holds(run, run.table["true_label"].notna(), keys) for run in runs)], axis=0)
+        has_label = np.any([_holds(run, run.table["true_label"].notna(), keys) for run in runs], axis=0)
         is_shared = np.all([_holds(run, run.is_scored, keys) for run in runs], axis=0)
         seen = {run.title: _holds(run, run.table["seen"], keys) for run in runs}
         seers = [title for title, has_seen in seen.items() if has_seen.any()]
@@ -38,9 +38,10 @@ class SharedPosts:
         for run in runs:
             if not run.is_outside:
                 is_unread |= _holds(run, run.table["error"].notna(), keys)
+        who = "the model" if len(runs) == 1 else "a model" if len(seers) > 2 else " or ".join(seers)
         reasons = {
-            f"{' or '.join(seers) if len(seen) > 1 else 'the model'} has seen": np.any([*seen.values()], axis=0),
-            "have no post label": ~has_label,
+            f"{who} has seen": np.any([*seen.values()], axis=0),
+            "have no post label": ~(is_labelled.to_numpy() | has_label),
             "could not be read (the Batch page names them)": is_unread,
             "have no prediction": ~is_shared,
         }

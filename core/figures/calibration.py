@@ -48,16 +48,29 @@ def noise_chart(title: str, scores: pd.DataFrame, score: str) -> Chart:
     return replace(chart, note="A line is the mean over the seeds of noise, and its band spans them.")
 
 
-def spread_chart(title: str, scores: pd.DataFrame, measure: str, from_zero: bool = True) -> Chart:
-    """Each `model`'s `mean` against `epsilon`, in a band from `min` to `max`."""
+def spread_chart(
+    title: str,
+    scores: pd.DataFrame,
+    measure: str,
+    from_zero: bool = True,
+    published: Mapping[str, Mapping[int, float]] | None = None,
+) -> Chart:
+    """Each `model`'s `mean` against `epsilon`, in a band from `min` to `max`. `published` is by model and epsilon."""
     layers: list[Line | Area] = []
-    styles = model_styles(scores["model"])
+    published = published or {}
+    styles, values = model_styles([*scores["model"], *published]), [*scores["min"], *scores["max"]]
     for name, own in scores.groupby("model", sort=False):
         own = own.sort_values("epsilon")
         colour, marker, dash = styles[str(name)]
         layers.append(band(own["epsilon"], own["min"], own["max"], faded(colour, 0.15)))
-        layers.append(Line(own["epsilon"], own["mean"], colour, marker, dash, str(name)))
-    low, high = (scores["min"].min() - 0.05, scores["max"].max() + 0.05) if len(scores) else (0, 1)
+        layers.append(Line(own["epsilon"], own["mean"], colour, marker, "solid" if published else dash, str(name)))
+    for name, figures in published.items():
+        colour, marker, _ = styles[name]
+        values += figures.values()
+        layers.append(
+            Line(list(figures), list(figures.values()), faded(colour, 0.7), marker, "dot", f"{name}, published", 1.5, 6)
+        )
+    low, high = (min(values) - 0.05, max(values) + 0.05) if values else (0, 1)
     low = 0 if from_zero else max(0, low)
     y = Axis.shares(measure, low - 0.005, min(1.01, high), 5 if high - low < 0.3 else 10)
     return Chart(title, EPSILON, y, layers, aspect=1.3, numbers=scores)

@@ -75,6 +75,7 @@ class Axis:
     title: str = ""
     ticks: dict[float, str] | None = None  # None hides the axis
     grid: bool = True
+    has_names: bool = False  # whether the ticks are a user's, so that the room for them must be measured
 
     @classmethod
     def shares(cls, title: str, low: float = 0, high: float = 1, step: int = 25) -> "Axis":

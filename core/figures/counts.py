@@ -90,6 +90,8 @@ def confusion_matrix(
     chart = grid_chart(title, counts[np.ix_(drawn, drawn)], ("Label", ticks), ("Answer", ticks), cells, hues, chosen)
     note = f"These are the {len(names)} of {len(classes):,} classes with the most errors."
     numbers = _long_table(counts, ("Label", classes), ("Answer", classes))
+    if tuple(classes) != LABELS:
+        chart = replace(chart, x=replace(chart.x, has_names=True), y=replace(chart.y, has_names=True))
     return replace(chart, note=note if len(names) < len(classes) else "", numbers=numbers)
 
 

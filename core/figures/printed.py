@@ -24,6 +24,7 @@ _ALIGNMENT = {"center": "center", "left": "right", "right": "left"}
 _POINTS_PER_PIXEL = 0.72
 _LEGEND_SIZE, _NOTE_SIZE, _TITLE_SIZE = 9, 7.5, 11
 _LEGEND_HANDLE = 45  # points that an entry takes besides its name
+_LEVEL_LETTERS = 36  # names below an axis that have more than this in all are slanted
 _NARROWEST_TEXT = 260  # points
 _PLAIN: dict[str, Any] = {"parse_math": False}
 
@@ -53,6 +54,8 @@ def draw_layer(axes: Axes, layer: Line | Area | Box | Text) -> None:
 def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
     own, ticks = getattr(axes, f"{name}axis"), axis.ticks or {}
     own.set_ticks(list(ticks), list(ticks.values()), **_PLAIN)
+    if name == "x" and axis.has_names and sum(map(len, ticks.values())) > _LEVEL_LETTERS:
+        own.set_tick_params(labelrotation=40, labelrotation_mode="xtick")
     own.set_label_text(axis.title, **_PLAIN)
     own.grid(axis.grid and bool(ticks))
     own.set_tick_params(length=0, grid_color="0.9")

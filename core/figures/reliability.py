@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from ..evaluation.metrics import BINS, percent
+from ..evaluation.metrics import percent
 from ..evaluation.reliability import Reliability
 from .chart import Area, Axis, Box, Chart, Line, Text, band, swatch
 from .colours import GREY, Style, faded, model_styles
@@ -71,11 +71,9 @@ def reliability_chart(
     """Error rate against doubt per model, above the first model's bin counts. A click reports "prefix bin N"."""
     styles, (first_name, first) = model_styles(results), next(iter(results.items()))
     reach = min(1, math.ceil(10 * max(result.doubt[-1] for result in results.values()) + 0.4) / 10)
+    joined = _is_joined(first)
     layers: list[Line | Area | Box | Text] = [
-        band(
-            *(values[_is_joined(first)] for values in (first.doubt, first.calibrated_low, first.calibrated_high)),
-            CHANCE,
-        ),
+        band(first.doubt[joined], first.calibrated_low[joined], first.calibrated_high[joined], CHANCE),
         Line([0, 1], [0, 1], dash="dot", width=1.5),
     ]
     for name, result in results.items():
@@ -86,14 +84,6 @@ def reliability_chart(
     y = Axis.shares("Share wrong", COUNTS[0] - 0.01, 1.03)
     numbers = pd.concat({name: result.table() for name, result in results.items()}, names=["model"])
     return Chart(title, x, y, layers, 440, 1.25, note=reading(len(results)), numbers=numbers.reset_index("model"))
-
-
-def reliability_diagram(
-    risk: ArrayLike, wrong: ArrayLike, name: str = "model", bins: int = BINS, equal_mass: bool = False
-) -> Chart:
-    """One model's diagram, from each answer's risk or uncertainty and whether it is wrong."""
-    result = Reliability.of(risk, wrong, bins, equal_mass)
-    return reliability_chart(f"Reliability of {result.count.sum():,} answers", {name: result})
 
 
 def floor_chart(title: str, results: Mapping[str, Reliability]) -> Chart:

@@ -88,7 +88,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "ticktext": [_plain(text) for text in ticks.values()],
         "showgrid": axis.grid,
         "zeroline": False,
-        "automargin": False,
+        "automargin": axis.has_names,
     }
 
 

@@ -1,5 +1,9 @@
 """The figures printed in "Hybrid Uncertainty Calibration for Multimodal Sentiment Analysis", in percent."""
 
+import math
+
+CAVEAT = "The published figures are for fine-tuned encoders, and on Single and Multiple for the paper's own split."
+
 TITLES = {"single": "MVSA-Single", "multiple": "MVSA-Multiple", "small": "MVSA-Single-Small", "own": "Your posts"}
 
 # Table 1: negative, neutral and positive posts.
@@ -69,3 +73,11 @@ UCE = {
     ("multiple", "salt-pepper"): {"ulf": (31.55, 36.71, 42.09), "ulf-huc": (19.48, 21.70, 25.19)},
     ("small", "salt-pepper"): {"ulf": (26.46, 32.71, 46.42), "ulf-huc": (24.16, 30.00, 41.23)},
 }
+
+
+def figure(data: str, method: str, measure: str) -> float:
+    """A score on clean posts, or NaN if the paper gives none."""
+    if measure == "uce":
+        return UCE.get((data, "gaussian"), {}).get(method, (math.nan,))[0]
+    scores = dict(zip(("accuracy", "weighted_f1"), SCORES.get(data, {}).get(method, ()), strict=False))
+    return scores.get(measure, math.nan)

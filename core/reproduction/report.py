@@ -1,7 +1,7 @@
 """A study's folder for people: one HTML report, with each table as CSV and LaTeX and each figure as PDF."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,14 +11,14 @@ import pandas as pd
 
 from ..analysis.polarity import Polarity
 from ..data.exports import file_bytes
-from ..figures.calibration import spread_chart
+from ..figures.chart import Chart
 from ..figures.colours import CONSISTENCY_COLOURS
 from ..figures.counts import share_bars
 from ..figures.method import CASES
 from ..figures.printed import cases_to_file, data_uri, to_file
 from ..figures.simplex import simplex_chart
 from ..storage.atomic import write_file
-from . import paper_tables, published
+from . import charts, paper_tables, published
 from .results import NOISES, Results
 from .sets import PaperSet
 
@@ -35,7 +35,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd; white-space: nowrap }
 td:last-child { white-space: normal }
 figure { display: inline-block; margin: .5rem 1rem .5rem 0 }
-img { max-height: 22rem; max-width: 100% }
+img { max-height: 40rem; max-width: 100% }
 </style>
 <h1>ULF-HUC, reproduced</h1>
 <p>Scores are in percent on all readable test posts, retweets of training posts included, as in the paper. Each is a
@@ -49,7 +49,8 @@ that of each method's fused uncertainty (see <code>dubio methods</code>), and Ga
 {{ part.table.to_html(index=False, border=0) | safe }}
 <p><a href="tables/{{ part.stem }}.csv">CSV</a> <a href="tables/{{ part.stem }}.tex">LaTeX</a></p>
 {% else %}<figure><img alt="{{ part.title }}" src="{{ part.source }}">
-<figcaption>{{ part.note }} <a href="figures/{{ part.stem }}.pdf">PDF</a></figcaption></figure>
+<figcaption>{{ part.note }} <a href="figures/{{ part.stem }}.pdf">PDF</a>
+{% if part.numbers is not none %}<a href="figures/{{ part.stem }}.csv">CSV</a>{% endif %}</figcaption></figure>
 {% endif %}{% else %}<p>Nothing that this needs has been run.</p>{% endfor %}{% endfor %}
 </html>
 """
@@ -57,13 +58,14 @@ that of each method's fused uncertainty (see <code>dubio methods</code>), and Ga
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """A table, or a figure that `draw` gives in any format."""
+    """A table in words, or a figure that `draw` gives in any format. `numbers` are saved as CSV."""
 
     number: str
     title: str
     table: pd.DataFrame | None = None
     draw: Callable[[str], bytes] | None = None
     note: str = ""
+    numbers: pd.DataFrame | None = None
 
     @property
     def stem(self) -> str:
@@ -74,20 +76,40 @@ class _Part:
         return data_uri(self.draw("svg"), "svg+xml") if self.draw else ""
 
 
+def _figure(number: str, title: str, chart: Chart) -> _Part:
+    return _Part(number, title, draw=partial(to_file, chart), numbers=chart.numbers)
+
+
 def _tables(
-    number: str, results: Results, make: Callable[[Results, str, str], pd.DataFrame], sets: Sequence[str] | None = None
+    number: str, results: Results, make: Callable[..., pd.DataFrame], sets: Sequence[str] | None = None
 ) -> Iterator[_Part]:
     for setup in paper_tables.setups_of(results, sets):
         if len(table := make(results, *setup)):
-            yield _Part(number, paper_tables.title(*setup), table)
+            yield _Part(number, paper_tables.title(*setup), table, numbers=make(results, *setup, numeric=True))
+
+
+def _huc_effects(results: Results) -> Iterator[_Part]:
+    for setup in paper_tables.setups_of(results):
+        if all(results.scores(*setup, name) for name in (paper_tables.REFERENCE, paper_tables.WITHOUT_HUC)):
+            table = partial(paper_tables.huc_effect_table, results, *setup)
+            yield _Part("huc effect", paper_tables.title(*setup), table(), numbers=table(numeric=True))
 
 
 def _noise_figures(number: str, results: Results, noise: str) -> Iterator[_Part]:
     for setup in paper_tables.setups_of(results):
-        scores = paper_tables.noise_scores(results, *setup, ["ulf-huc", "euc", "avuc", "ulf"], noise, "uce")
-        if scores["epsilon"].any():
-            title = paper_tables.title(*setup)
-            yield _Part(number, title, draw=partial(to_file, spread_chart(title, scores, "UCE of u")))
+        scored = results.noises(*setup).get(noise, ())
+        if methods := [name for name in ("ulf-huc", "euc", "avuc", "ulf") if name in scored]:
+            chart = charts.noise_chart(results, setup, methods, noise, "uce")
+            yield _figure(
+                number, paper_tables.title(*setup), chart.about(paper_tables.describe(results, *setup, noise))
+            )
+
+
+def _learning_curves(results: Results) -> Iterator[_Part]:
+    for setup in paper_tables.setups_of(results):
+        title = paper_tables.title(*setup)
+        for chart in charts.learning_charts(results, setup):
+            yield _figure("curve", f"{chart.title}, {title}", chart.about(f"{title}."))
 
 
 def _case_studies(results: Results, sets: Sequence[PaperSet]) -> Iterator[_Part]:
@@ -113,19 +135,19 @@ def _sections(results: Results, sets: Sequence[PaperSet]) -> dict[str, list[_Par
     shares = {published.TITLES[name]: own.consistency for name, own in labels.items() if any(own.consistency.values())}
     bars = share_bars("Consistent and inconsistent posts", shares, CONSISTENCY_COLOURS)
     stated = ", ".join(f"{share}% of {published.TITLES[name]}" for name, share in published.INCONSISTENT.items())
-    sections = {
+    counts = partial(paper_tables.counts_table, {name: own.labels for name, own in labels.items()})
+    sections: dict[str, Iterable[_Part]] = {
         "Claims": _tables("claims", results, paper_tables.claims_table),
-        "Table 1: posts by label": [
-            _Part("table 1", "Posts", paper_tables.counts_table({name: own.labels for name, own in labels.items()}))
-        ],
+        "Table 1: posts by label": [_Part("table 1", "Posts", counts(), numbers=counts(numeric=True))],
         "Table 2: Single and Multiple": _tables(
             "table 2", results, paper_tables.method_table, ["single", "multiple", "own"]
         ),
         "Table 3: Single-Small": _tables("table 3", results, paper_tables.method_table, ["small"]),
         "Table 4: ablation": _tables("table 4", results, paper_tables.ablation_table),
         "Table 5: UCE under noise": _tables("table 5", results, paper_tables.noise_table),
+        "Table 5: what HUC does to UCE, here and as published": _huc_effects(results),
         "Figure 1: inconsistent labels": [
-            _Part("figure 1", "Labels", draw=partial(to_file, bars), note=f"Published as inconsistent: {stated}.")
+            _figure("figure 1", "Labels", bars.about(f"Published as inconsistent: {stated}."))
         ],
         "Figure 3: four kinds of opinion, for a positive post": [
             _Part("figure 3", case, draw=partial(to_file, simplex_chart(evidence, case)))
@@ -135,20 +157,9 @@ def _sections(results: Results, sets: Sequence[PaperSet]) -> dict[str, list[_Par
         "Figure 5: UCE under salt-and-pepper noise and blanking": _noise_figures("figure 5", results, NOISES[1]),
         "Figure 6: cases": _case_studies(results, sets),
     }
+    if curves := list(_learning_curves(results)):
+        sections["Learning curves of the fine-tuned methods"] = curves
     return {title: list(parts) for title, parts in sections.items()}
-
-
-def _numeric(table: pd.DataFrame) -> pd.DataFrame:
-    """A column of scores with their margins becomes two columns of numbers."""
-    columns: dict[str, pd.Series] = {}
-    for name in table.columns:
-        halves = table[name].str.extract("^(.+) \u00b1 (.+)$").astype(float)
-        if halves[0].notna().any():
-            columns[name] = halves[0]
-            columns[f"{name}, margin"] = halves[1]
-        else:
-            columns[name] = table[name]
-    return pd.DataFrame(columns)
 
 
 def _latex(table: pd.DataFrame) -> bytes:
@@ -160,10 +171,11 @@ def write_report(results: Results, sets: Sequence[PaperSet], folder: Path) -> Pa
     sections = _sections(results, sets)
     for part in (part for parts in sections.values() for part in parts):
         if part.table is not None:
-            write_file(folder / "tables" / f"{part.stem}.csv", file_bytes(_numeric(part.table)))
             write_file(folder / "tables" / f"{part.stem}.tex", _latex(part.table))
         elif part.draw:
             write_file(folder / "figures" / f"{part.stem}.pdf", part.draw("pdf"))
+        if part.numbers is not None:
+            write_file(folder / ("figures" if part.draw else "tables") / f"{part.stem}.csv", file_bytes(part.numbers))
     page = jinja2.Environment(autoescape=True).from_string(_TEMPLATE).render(sections=sections)
     write_file(folder / REPORT, page.encode())
     return folder / REPORT

@@ -48,13 +48,18 @@ def _saved(chart: Chart, ending: str) -> bytes:
     return to_file(chart, ending)
 
 
-@st.fragment
 def offer_figures(charts: dict[str, Chart], key: str, about: str = "") -> None:
     """Print-quality downloads of `charts`, by name, and their numbers. Nothing is drawn until a button is pressed.
 
     Args:
         about: Names the data below each figure.
     """
+    with st.container(width="content"):  # a fragment would take all the room of a row
+        _menu(charts, key, about)
+
+
+@st.fragment
+def _menu(charts: dict[str, Chart], key: str, about: str) -> None:
     menu = st.popover(
         "Save figures" if len(charts) > 1 else "Save figure",
         type="tertiary",

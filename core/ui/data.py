@@ -66,8 +66,8 @@ class Data:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Identifies `selected`, for the key of whatever is computed from it."""
-        scope = (self.stamp, self.scope) if self.scope else None
+        """Identifies `selected`, for the key of whatever is computed from it. It can be hashed."""
+        scope = repr((self.stamp, self.scope)) if self.scope else None
         return self.dataset.digest, scope, self.predicted and repr(self.predicted.settings)
 
     @cached_property
@@ -78,6 +78,12 @@ class Data:
             key = ("predicted", self.stamp, dataset.digest, run.settings)
             dataset = remembered(key, lambda: with_predicted_labels(self.dataset, run.table))
         return dataset if self.mask is None else dataset.where(self.mask)
+
+    @property
+    def is_labelled(self) -> "pd.Series[bool]":
+        """For each selected post, by key."""
+        is_labelled = self.dataset.frame["label"].notna()
+        return is_labelled if self.mask is None else is_labelled[self.mask]
 
     def among(self, keys: pd.Index) -> pd.Index:
         """Those of `keys` that are selected, in their order."""

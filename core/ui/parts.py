@@ -21,16 +21,16 @@ def parts_of(data: Data) -> list[str]:
 
 
 def choose_scored_part(parts: list[str], default: str | None = None, **options: Any) -> str:
-    """The selector of the URL's `part`, if there is a choice. Folds are other runs, so they get other models."""
+    """The selector of the URL's `split`, if there is a choice. Folds are other runs, so they get other models."""
     if len(parts) == 1:
         return parts[0]
-    part = url.one_of("part", parts, default) or parts[0]
-    url.correct("part", part)
+    part = url.one_of("split", parts, default) or parts[0]
+    url.correct("split", part)
 
     def change(chosen: str) -> None:
-        url.change(part=chosen, **({"models": None} if OUT_OF_FOLD in (part, chosen) else {}))
+        url.change(split=chosen, **({"models": None} if OUT_OF_FOLD in (part, chosen) else {}))
 
-    st.selectbox("Posts", parts, format_func=TITLES.__getitem__, **url.showing("part", part, change), **options)
+    st.selectbox("Posts", parts, format_func=TITLES.__getitem__, **url.showing("split", part, change), **options)
     return part
 
 

@@ -17,7 +17,7 @@ from ..storage.paths import ASSETS
 
 Value = str | list[str] | None
 
-OF_DATA = ("where", "by", "group", "weight", "date", "period", "part")
+OF_DATA = ("where", "by", "group", "weight", "date", "period", "split")
 SHARED = ("data", "model", "models", *OF_DATA)
 PAGE = "_page"  # ends the name of a gallery's page number
 

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from ..data.dataset import Dataset
+from ..data.noise import Noise
 from ..encoders.precision import last_backend
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run, RunStore
@@ -29,23 +32,19 @@ def saved_run_path(store: RunStore, dataset: Dataset, model: str, answer_seen: b
     return None
 
 
-def comparable_runs(clean: list[Run], saved: list[Run]) -> list[Run]:
-    """The `clean` runs, their noisy counterparts among `saved`, and the out-of-fold runs there.
+def noisy_counterparts(clean: list[Run], saved: list[Run], keys: pd.Index) -> list[Run]:
+    """Those of `saved` that are a `clean` run's model under noise, each on the posts `keys` and under that title.
 
-    `saved` is newest first, and the newest of a kind is taken. A run that scored no post is left out.
+    Of several under one noise, the one that scores the most posts is taken, and the first of those.
     """
-    scored_posts = {run.settings["model"]: len(run.scored) for run in clean}
-    companions = {}
-    for run in reversed(saved):
-        if "folds" in run.settings or _continues_a_clean_run(run, scored_posts):
-            companions[run.title, str(run.settings.get("noise"))] = run
-    return [run for run in (*clean, *companions.values()) if len(run.scored)]
-
-
-def _continues_a_clean_run(run: Run, scored_posts: dict[str, int]) -> bool:
-    """Whether `run` is a chosen model's, on the same posts and backend, under the first seed of clipped noise."""
-    noise = run.settings.get("noise")
-    if not noise or noise["seed"] != 0 or noise["wrap"]:
-        return False
-    same_backend = run.settings.get("backend") in (None, last_backend())
-    return same_backend and scored_posts.get(run.settings["model"]) == len(run.scored)
+    titles = {run.settings["model"]: run.title for run in clean if "model" in run.settings}
+    found: dict[tuple[str, Noise], Run] = {}
+    for run in saved:
+        title = titles.get(run.settings.get("model"))
+        if title is None or run.noise is None or run.settings.get("backend") not in (None, last_backend()):
+            continue
+        narrowed = Run(run.table[run.table.index.isin(keys)], run.settings | {"title": title})
+        best = found.get((title, run.noise))
+        if len(narrowed.scored) > (len(best.scored) if best else 0):
+            found[title, run.noise] = narrowed
+    return list(found.values())

@@ -11,7 +11,7 @@ from core.evidence.opinions import Opinion
 from core.methods.belief import Belief
 from core.methods.dubio import Dubio
 from core.progress import silent
-from core.reproduction.paper_tables import p_value, spelled
+from core.reproduction.cells import p_value, spelled
 from core.reproduction.sets import PaperSet
 from core.training.examples import damaged_copy, encode_examples
 from core.training.recipe import Recipe

@@ -14,7 +14,7 @@ from core.encoders.adapted import AdaptedMultilingual
 from core.encoders.knowledge import probe
 from core.evaluation import intervals
 from core.inference.calibration import Answers, Calibration
-from core.reproduction.paper_tables import spelled
+from core.reproduction.cells import spelled
 from core.words import LABELS
 
 from .. import public

@@ -14,7 +14,7 @@ from core.data.noise import EPSILONS, Noise
 from core.data.splits import duplicate_groups
 from core.evaluation import intervals, metrics
 from core.evaluation.runs import Run
-from core.reproduction.paper_tables import spelled
+from core.reproduction.cells import spelled
 from core.reproduction.results import NOISES
 from core.reproduction.sets import PaperSet
 from core.training.folds import cross_validate

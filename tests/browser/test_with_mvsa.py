@@ -57,7 +57,7 @@ def test_the_pages_that_run_a_model(visit, sample):
     page.get_by_role("dialog").get_by_role("button", name="Add", exact=True).click()
     expect(page.locator(".js-plotly-plot").first).to_contain_text("sample")
     press(page, "Calibration", "link")
-    expect(page.get_by_text(re.compile(r"\d+ that dubio.* has seen"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"\d+ that a model has seen"))).to_be_visible()
     view(page, "Quadrants")
     page.get_by_role("slider").press("End")
     settle(page)

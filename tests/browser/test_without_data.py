@@ -45,14 +45,27 @@ def test_predict(visit):
 
 
 def test_calibration(visit):
-    page = visit("Calibration", color_scheme="dark")
+    page = visit("Calibration?split=test", color_scheme="dark")
+    diagram = page.locator(".js-plotly-plot").first.bounding_box()
+    assert diagram["width"] * diagram["height"] > 1280 * 720 / 2 and diagram["y"] + diagram["height"] <= 720
     click_box(page, "Fused bin 2")
     risk = shipped.held_out_run("dubio").scored["risk"]
     count = risk.between(1 / 15, 2 / 15).sum()
-    expect(page.get_by_text(f"{count} posts.")).to_be_visible()
+    expect(page.get_by_text(f"{count} posts. dubio may not")).to_be_visible()
     assert len(pd.read_csv(io.BytesIO(download(page, "Save as CSV")))) == count
     view(page, "Risk and coverage")
     expect(page.get_by_text(re.compile(r"dubio: answer the surest 60% and \d+% are right"))).to_be_visible()
+
+
+def test_compare(visit):
+    page = visit("Compare")
+    expect(page.get_by_text("Caveats")).to_be_in_viewport()
+    choose(page, "Score", "UCE of risk")
+    page.reload()
+    expect(page.locator(".js-plotly-plot")).to_contain_text("UCE of risk")
+    assert pd.read_csv(io.BytesIO(download(page, "Save numbers")))["UCE of risk"].is_monotonic_increasing
+    press(page, "Save figure")
+    assert b"450 test posts" in download(page, "SVG")
 
 
 def test_noise(visit):
@@ -87,7 +100,7 @@ def test_how_it_works(visit):
     expect(page.get_by_text("agree: both are negative")).to_be_visible()
 
 
-@pytest.mark.parametrize("path", ["", "Polarity", "Calibration", "Noise", "Cases", "How_it_works", "Batch"])
+@pytest.mark.parametrize("path", ["", "Polarity", "Calibration", "Noise", "Cases", "How_it_works", "Batch", "Compare"])
 def test_nothing_overflows_a_phone(visit, path):
     page = visit(path, viewport={"width": 390, "height": 800})
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -38,7 +38,10 @@ def test_all_three_sets_become_one_report(tiny, tmp_path, dubio):
     for kind, ending, numbers in (("table", "csv", "12345"), ("table", "tex", "12345"), ("figure", "pdf", "13456")):
         assert {path.name.split("-")[1] for path in out.glob(f"{kind}s/{kind}-*.{ending}")} == set(numbers)
     table = pd.read_csv(next(out.glob("tables/table-2-mvsa-multiple*.csv")), index_col="Method")
-    assert table.at["ulf-huc", "Published"] == "72.1 / 68.8" and "reconstruction" in table.at["co-mn", "Caveat"]
+    assert table.loc["ulf-huc", ["Published accuracy", "Published weighted F1"]].tolist() == [72.06, 68.83]
+    assert "reconstruction" in table.at["co-mn", "Caveat"]
+    as_compare_has_it = paper_tables.method_table(results, "multiple", "paper", numeric=True).set_index("Method")
+    pd.testing.assert_frame_equal(table.drop(columns="Caveat"), as_compare_has_it.drop(columns="Caveat"))
     rows = results.rows("multiple", "paper", "ulf")
     assert table.at["ulf", "Accuracy"] == pytest.approx(100 * (rows["label"] == rows["true_label"]).mean(), abs=0.06)
     assert "Nothing that this needs" not in (out / "report.html").read_text()

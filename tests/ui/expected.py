@@ -185,6 +185,8 @@ VIEWS = [
     ),
     compare("Methods", [r"\nmodel,\d+\.\d \u00b1", "chart: Accuracy"]),
     compare("Ablation", ["The ablation needs at least two"]),
+    compare("Table 5", ["needs both under those names"]),
+    compare("Learning", ["here are none"]),
     compare("Against UCE", ["chart: Accuracy against UCE"]),
     compare("Against noise", ["no noisy runs"]),
     compare("Differences", ["This needs two methods"]),

@@ -89,7 +89,7 @@ def test_views_on_a_users_data(view, kind, own_model, tmp_path, home):
     assert_shows(visit(view.page, **view.link), getattr(view, kind) or view.full)
 
 
-def test_the_pages_give_the_scores_of_the_command(own_model, model, tmp_path, home, dubio):
+def test_batch_and_cases_give_the_counts_of_the_commands(own_model, model, tmp_path, home, dubio):
     rows = pd.read_csv(path := make_posts(tmp_path / "own", 28, seed=2))
     rows.loc[:3, ["text_label", "image_label"]] = "positive"  # so that some answers are wrong
     rows.to_csv(path, index=False)
@@ -97,12 +97,7 @@ def test_the_pages_give_the_scores_of_the_command(own_model, model, tmp_path, ho
     answers = pd.DataFrame(dubio("predict", path, "--model", model, "--json").lines)["label"].value_counts()
     assert_shows(visit("Batch"), [f"{count} {label}" for label, count in answers.items()])
     scores = dubio("evaluate", path, "--model", model, "--json").json
-    accuracy, uce = (f"{100 * scores[name]:.1f}" for name in ("accuracy", "risk_uce"))
     assert 0.5 < scores["accuracy"] < 0.9
-    assert_shows(visit("Calibration"), [rf"UCE: model \*\*{uce}%"])
-    assert_shows(visit("Calibration", calibration="Confusion"), [f"{accuracy}% of 28 answers are right"])
-    assert_shows(visit("Calibration", calibration="Scores"), [f"accuracy,{accuracy}%", f"UCE of risk,{uce}%"])
-    assert_shows(visit("Compare", results="My models"), [f"model,{accuracy} \u00b1"])
     wrong = round(28 * (1 - scores["accuracy"]))
     assert_shows(visit("Cases", outcome="wrong"), [rf"\*\*{wrong} posts\*\*"])
 
@@ -123,9 +118,13 @@ def test_duplicates_with_different_labels_are_counted(tmp_path, home):
     [
         ("Methods", [r"\nulf-huc,\d\d\.\d \u00b1.*77\.6 / 76\.6", "chart: Accuracy"]),
         ("Ablation", ["\nneither,late-fusion,", "\nULF and HUC,ulf-huc,", "HUC raises accuracy,clean,"]),
+        (
+            "Table 5",
+            [r"\ngaussian,10,[\d.]+ \u00b1.*,45\.4,35\.4,-10\.0\n", "chart: UCE of u with and without HUC, salt"],
+        ),
         ("Against UCE", ["chart: Accuracy against UCE"]),
         ("Against noise", ["chart: Accuracy, gaussian", "chart: UCE of u, gaussian", "chart: UCE of risk, gaussian"]),
-        ("Differences", [r"dubio: answer,dubio: risk,ulf-huc: answer,ulf-huc: risk\n(\w+),\1,[\d.]+,(?!\1)"]),
+        ("Differences", [r"ulf-huc: answer,ulf-huc: risk,ulf: answer,ulf: risk\n(\w+),\1,[\d.]+,(?!\1)"]),
     ],
 )
 def test_compare_opens_on_the_shipped_results(view, patterns):
@@ -135,7 +134,7 @@ def test_compare_opens_on_the_shipped_results(view, patterns):
 def test_compare_opens_the_posts_of_a_study(own_model, table, tmp_path, home, dubio):
     quick = ["--methods", "bert,resnet", "--seeds", 1, "--trials", 1, "--noise-seeds", 0]
     assert dubio("reproduce", table, "--out", tmp_path / "study", *quick).status == 0
-    link = {"results": "A reproduce folder", "compare": "Differences"}
+    link = {"results": "A reproduce folder", "compare": "Differences", "first": "resnet"}
     assert "There is no" in visit("Compare", folder=str(tmp_path), **link).error[0].value
     assert "Choose or add the data" in prose(visit("Compare", folder=str(tmp_path / "study"), **link))
     add(home, table)

@@ -11,16 +11,20 @@ from ...data.noise import EPSILONS, MISSING, NOISE_KINDS, PICTURE_DAMAGE, STRONG
 from ...data.posts import Post
 from ...data.texts import as_displayed
 from ...evaluation.robustness import NoiseSweep, PostNoise, answered_by_all, on_curve, outside_scores
+from ...evaluation.runs import Run
 from ...figures.calibration import noise_chart, sweep_chart
 from ...inference.catalog import model_digest
 from ...workspace import shipped
+from ...workspace.sources import SHIPPED_COUNTS
 from .. import composer, url
 from ..answer import answer_columns, show_prediction
 from ..charts import offer_figures, show_chart
-from ..data import Data, outside_runs, show_origin
+from ..data import Data, open_data, outside_runs, show_origin
 from ..filters import choose_posts
 from ..gallery import offer_table
 from ..live import ready_predictor
+from ..origins import describe_data
+from ..parts import choose_scored_part, in_part, part_in_words, parts_of
 from ..session import choose_model, choose_models, models
 from ..url import in_url
 from ..work import result_of, was_asked_for
@@ -138,21 +142,20 @@ def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:
     if runs:
         mask = answered_by_all(runs) & (True if data.mask is None else data.mask)
         data = replace(data, mask=mask, scope=repr([data.scope, *(run.settings for run in runs)]))
-    tables = [outside_scores(runs, kind, data.selected.frame.index)] if runs else []
     if ours and len(data.selected):
         epsilons = EPSILONS if steps == len(EPSILONS) else tuple(STRONGEST * i / (steps - 1) for i in range(steps))
-        if (measured := _measured(data, NoiseSweep(tuple(ours), kind, epsilons, seeds, wrap))) is not None:
-            tables.append(measured)
-    return pd.concat(tables, ignore_index=True) if tables else None
+        if (measured := _measured(data, NoiseSweep(tuple(ours), kind, epsilons, seeds, wrap), runs)) is not None:
+            return measured
+    return outside_scores(runs, kind, data.selected.frame.index) if runs else None
 
 
-def _measured(data: Data, sweep: NoiseSweep) -> pd.DataFrame | None:
+def _measured(data: Data, sweep: NoiseSweep, outside: list[Run]) -> pd.DataFrame | None:
     dataset, store = data.selected, data.store
     key = (sweep, store, data.identity, *map(model_digest, sweep.models))
     if not (was_asked_for(key) or sweep.is_saved(dataset, store) or st.button("Measure", type="primary")):
         st.caption("Each damaged picture has to be encoded, which can take minutes. You can stop and go on later.")
         return None
-    return result_of(key, lambda progress: sweep.scores(dataset, store, progress), "Measuring")
+    return result_of(key, lambda progress: sweep.scores(dataset, store, progress, outside), "Measuring")
 
 
 def data_set(data: Data, controls: DeltaGenerator) -> None:
@@ -164,6 +167,9 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
         return
     if (selected := choose_posts(data, controls)) is None:
         return
+    with controls:
+        part = choose_scored_part(parts_of(selected), width=130, label_visibility="collapsed")
+    selected = in_part(selected, part)
     scores = shipped.noise_scores().query("noise == @kind") if data.is_counts else _own_scores(selected, kind)
     if scores is None:
         return
@@ -173,12 +179,15 @@ def data_set(data: Data, controls: DeltaGenerator) -> None:
     fewest, most = scores["posts"].min(), scores["posts"].max()
     posts = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     seeds = scores["seed"][scores["epsilon"] > 0].nunique()
-    st.markdown(f"{NOISE_KINDS[kind]}. Bands span {seeds} seed(s), on {posts} unseen posts.")
+    basis = f"{NOISE_KINDS[kind]}. Bands span {seeds} seed(s), on {posts} unseen posts{part_in_words(part)}."
+    st.markdown(basis)
     charts = {title: noise_chart(title, scores, score) for score, title in SCORES.items()}
     for column, (title, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
         with column:
             st.markdown(f"**{title}**")
             show_chart(chart, title)
     with st.container(horizontal=True):
-        offer_figures(charts, "noise")
-        offer_table(lambda: scores, "noise")
+        scored = open_data(next(iter(SHIPPED_COUNTS))) if data.is_counts else selected
+        wraps = " The noise wraps round, as published." if st.session_state.get("wrap") else ""
+        offer_figures(charts, "noise", f"{describe_data(scored)} {basis}{wraps}")
+        offer_table(lambda: scores, "noise", "Save numbers")

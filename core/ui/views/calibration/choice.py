@@ -93,10 +93,7 @@ def _slice_in_words(runs: list[Run], where: dict[str, str]) -> str:
 
 def _is_labelled(data: Data, first: Run) -> "pd.Series[bool]":
     """For each selected post. The shipped counts have no posts, so there the run lists them."""
-    if data.is_counts:
-        return first.table["true_label"].notna()
-    is_labelled = data.dataset.frame["label"].notna()
-    return is_labelled if data.mask is None else is_labelled[data.mask]
+    return first.table["true_label"].notna() if data.is_counts else data.is_labelled
 
 
 def _opens_on_folds(picker: RunPicker) -> bool:

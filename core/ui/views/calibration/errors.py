@@ -99,7 +99,9 @@ def coverage(chosen_runs: ChosenRuns) -> None:
 
 def confusion(chosen_runs: ChosenRuns) -> None:
     names = [name for name, source in SOURCES.items() if source == "fused" or chosen_runs.answers(source)]
-    name = chosen_runs.panel.radio("Answers of", names, index=len(names) - 1, horizontal=True, **in_url("head"))
+    name = names[-1]
+    if len(names) > 1:
+        name = chosen_runs.panel.radio("Answers of", names, index=len(names) - 1, horizontal=True, **in_url("head"))
     if not _has_answers(chosen_runs, name):
         return
     answers = chosen_runs.answers(SOURCES[name])

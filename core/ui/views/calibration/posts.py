@@ -27,7 +27,7 @@ def _head_line(source: str, head: pd.DataFrame, key: str) -> str:
     label, risk, uncertainty, is_right = head.loc[key]
     verdict = "\u2713 right" if is_right else "\u2717 wrong"
     doubts = [f"risk {risk:.0%}"] if pd.isna(uncertainty) else [f"risk {risk:.0%}", f"u {uncertainty:.2f}"]
-    return f"{SPOKEN[source].capitalize()} alone: **{plain(label)}** {verdict}  \nIts {', '.join(doubts)}"
+    return f"{SPOKEN[source].capitalize()} alone: **{plain(str(label))}** {verdict}  \nIts {', '.join(doubts)}"
 
 
 def show_posts(
