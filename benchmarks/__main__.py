@@ -22,6 +22,7 @@ BENCHMARKS = {
     "train": training.run,
     "commands": starting.commands,
     "app": starting.app,
+    "first": starting.first_start,
     "room": room.run,
     "stream": scaling.run,
     "browser": browsing.run,

@@ -58,8 +58,7 @@ def make_posts(folder, count=84, seed=0):
 
 
 class NoDownload(PretrainedWeights):
-    def folder(self, progress=None):
-        return Path()
+    """Weights that are made up, and so have no files."""
 
 
 class TinyText(TextEncoder):
@@ -74,7 +73,7 @@ class TinyText(TextEncoder):
     def cuts(self, prepared):
         return False
 
-    def _load(self, folder):
+    def _load(self, files):
         return identity(self.width)
 
     def run(self, network, items):
@@ -105,7 +104,7 @@ class TinyPicture(Encoder):
     pretrained = NoDownload("tiny/picture", "1", ())
     width, token_width = 12, 3
 
-    def _load(self, folder):
+    def _load(self, files):
         return identity(self.token_width)
 
     def run(self, network, items):

@@ -34,12 +34,10 @@ class _Adapted(Roberta):
         return f"{super().identity}/{hashlib.sha256(self.adapter.read_bytes()).hexdigest()}"
 
     @torch.no_grad()
-    def _load(self, folder: Path) -> nn.Module:
-        network = super()._load(folder)
+    def _adapt(self, network: nn.Module) -> None:
         for layer in [name.removesuffix(".down") for name in self._tensors if name.endswith(".down")]:
             up, down = self._tensors[f"{layer}.up"], self._tensors[f"{layer}.down"]
             network.get_parameter(f"{layer}.weight").addmm_(up.float(), down.float())
-        return network
 
     def knowledge(self) -> Knowledge:
         return Knowledge.load(self.knowledge_file)

@@ -3,23 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from torch import Tensor, nn
 
-from ..errors import DubioError
 from ..progress import Progress, Stage, silent
 from ..storage.paths import ASSETS
 from ..words import Modality
 from . import int8
 from .forking import fork_safe_lock
 from .hardware import Hardware, best_hardware
-from .hub import PretrainedWeights
+from .hub import Files, PretrainedWeights
 from .int8 import runtime
 from .knowledge import Knowledge
 
@@ -27,6 +25,7 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
     from .int8.graph import Graph
+    from .int8.serialising import Pieces
 
 Feature = NDArray[np.floating]
 SAMPLES = ASSETS / "conversion"
@@ -94,12 +93,10 @@ class Encoder(ABC):
         """A float32 copy of the network on the CPU, which may be trained."""
         from safetensors.torch import load
 
+        files = self.pretrained.fetch()
         with _loading:
-            folder = self.pretrained.folder()
-            try:
-                network = self._load(folder)
-            except (OSError, SafetensorError) as error:
-                raise self._damaged() from error
+            network = self._load(files)
+        self._adapt(network)
         if self.tuned:
             network.load_state_dict(load(self.tuned[0]))
         return network
@@ -107,29 +104,44 @@ class Encoder(ABC):
     def network(self, progress: Progress = silent) -> nn.Module:
         """The frozen network, made fast for this hardware. It is downloaded and converted first if need be."""
         if self._network is None:
-            self.pretrained.folder(progress)
+            self.pretrained.fetch_tokenizer(progress)
+            with _loading:
+                if self._network is None and self.in_int8:  # a conversion needs none of the downloaded weights
+                    self._network = runtime.kept(self.identity)
+        if self._network is None:
+            files = self.pretrained.fetch(progress)  # outside the lock, which would hold up the other encoders
             with _loading:
                 if self._network is None and self.in_int8:
-                    self._network = runtime.converted(self.identity, lambda: self._convert(progress))
+                    self._network = runtime.converted(self.identity, lambda: self._convert(files, progress), progress)
                 elif self._network is None:
                     self._network = self.hardware.prepare(self.load())
         return self._network
 
     @torch.no_grad()
-    def _convert(self, progress: Progress) -> "ModelProto":
-        from .int8.graph import Graph, measure_channels
+    def _convert(self, files: Files, progress: Progress) -> "Pieces":
+        from .int8.graph import measure_channels
+        from .int8.serialising import LeanGraph
 
         stage = Stage(f"Converting {self.pretrained.repo} to int8 (first start only)", is_setup=True)
         samples = self._samples()
         progress(stage, 0, len(samples))
-        network = self.load().eval().requires_grad_(False)
+        network = self._load_for_conversion(files).eval().requires_grad_(False)
+        self._adapt(network)
 
         def run_samples() -> None:
             for done, sample in enumerate(samples, 1):
                 self.run(network, [sample])
                 progress(stage, done, len(samples))
 
-        return self._blueprint(Graph(measure_channels(network, run_samples)), network)
+        graph = LeanGraph(measure_channels(network, run_samples))
+        return graph.pieces(self._blueprint(graph, network))
+
+    def _load_for_conversion(self, files: Files) -> nn.Module:
+        """As `_load`, but it need only run the samples and serve the blueprint."""
+        return self._load(files)
+
+    def _adapt(self, network: nn.Module) -> None:  # noqa: B027
+        """Change the pretrained weights in place. Most encoders keep them."""
 
     def _samples(self) -> Sequence[Any]:
         """Ordinary items, on which the sizes of the network's channels are measured."""
@@ -137,12 +149,6 @@ class Encoder(ABC):
 
     def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         raise NotImplementedError
-
-    def _damaged(self) -> DubioError:
-        download = self.pretrained.folder().parents[1]
-        return DubioError(
-            f"The download of {self.pretrained.repo} is damaged. Delete {download}, then run `dubio download`."
-        )
 
     def outputs(self, items: Sequence[Any], tokens: bool = True) -> Outputs:
         """The frozen network's outputs, on the CPU."""
@@ -162,7 +168,7 @@ class Encoder(ABC):
         raise NotImplementedError
 
     @abstractmethod
-    def _load(self, folder: Path) -> nn.Module: ...
+    def _load(self, files: Files) -> nn.Module: ...
 
     @abstractmethod
     def run(self, network: nn.Module, items: Sequence[Any]) -> Outputs:
@@ -173,16 +179,21 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters(), torch.empty(0)).device
 
 
-def from_transformers(class_name: str, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> nn.Module:
-    """The weights are read, less those with an `unused` prefix. A mapped file would stay in memory beside them."""
+def from_transformers(
+    class_name: str, files: Files, unused: tuple[str, ...] = (), settings: dict[str, Any] | None = None, **options: Any
+) -> nn.Module:
+    """The weights are read, less those with an `unused` prefix. A mapped file would stay in memory beside them.
+
+    `settings` replace those of config.json, and `options` go to the class.
+    """
     import transformers
 
     # Each checkpoint holds parts that dubio does not use, and transformers would list them all.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    with safe_open(folder / "model.safetensors", "pt", backend="pread") as file:
+    with safe_open(files["model.safetensors"], "pt", backend="pread") as file:
         weights = {name: file.get_tensor(name) for name in file.offset_keys() if not name.startswith(unused)}
     kind = getattr(transformers, class_name)
-    config = kind.config_class.from_pretrained(folder)
+    config = kind.config_class.from_pretrained(files["config.json"], **(settings or {}))
     network: nn.Module = kind.from_pretrained(None, config=config, state_dict=weights, **options)
     return network

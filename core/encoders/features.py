@@ -200,8 +200,7 @@ def _encode_missing(
     encoder = get_encoder(view.encoder)
     if not items:
         return failures
-    if encoder.modality == "text":  # for the tokenizer
-        encoder.pretrained.folder(progress)
+    encoder.pretrained.fetch_tokenizer(progress)
     batches = list(_batches(items, encoder))
     stage = ENCODING_TEXTS if encoder.modality == "text" else ENCODING_PICTURES
     done = 0

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -14,8 +13,9 @@ from torch import Tensor, nn
 
 from ..data.posts import Picture
 from ..storage.paths import ASSETS
+from . import pins
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
-from .hub import PretrainedWeights
+from .hub import Files
 from .int8.runtime import Int8Network
 from .knowledge import KNOWLEDGE, Knowledge
 
@@ -48,18 +48,14 @@ class PictureEncoder(Encoder):
 class Siglip(PictureEncoder):
     """The picture tower of SigLIP 2. It sees the whole picture, squeezed into a square."""
 
-    pretrained = PretrainedWeights(
-        "google/siglip2-base-patch16-224",
-        "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-        ("config.json", "model.safetensors"),
-    )
+    pretrained = pins.SIGLIP2
     width = token_width = 768
     mean = deviation = [0.5, 0.5, 0.5]  # noqa: RUF012
     convertible = True
     knowledge_file = KNOWLEDGE / "siglip2.safetensors"
 
-    def _load(self, folder: Path) -> nn.Module:
-        return from_transformers("SiglipVisionModel", folder, ("text_model.",))
+    def _load(self, files: Files) -> nn.Module:
+        return from_transformers("SiglipVisionModel", files, ("text_model.",))
 
     def _frame(self, picture: Image.Image) -> Image.Image:
         return picture.resize((self.side, self.side), Image.Resampling.BILINEAR)
@@ -90,18 +86,16 @@ class Siglip(PictureEncoder):
 class ResNet(PictureEncoder):
     """The paper's picture encoder, its map pooled to 3 x 1. The paper states no depth; this is ResNet-50."""
 
-    pretrained = PretrainedWeights(
-        "timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef", ("model.safetensors",)
-    )
+    pretrained = pins.RESNET50
     width, token_width = 3 * 2048, 2048
     recipe = 2
     crop, resampling = 0.95, Image.Resampling.BICUBIC  # as the checkpoint's config.json states
 
-    def _load(self, folder: Path) -> nn.Module:
+    def _load(self, files: Files) -> nn.Module:
         from torchvision.models import resnet50
 
         network = resnet50()
-        network.load_state_dict(safetensors.torch.load_file(folder / "model.safetensors"))
+        network.load_state_dict(safetensors.torch.load_file(files["model.safetensors"]))
         return nn.Sequential(*list(network.to(memory_format=torch.channels_last).children())[:-2])
 
     def _frame(self, picture: Image.Image) -> Image.Image:
@@ -129,14 +123,12 @@ class BilinearResNet(ResNet):
 class Dino(PictureEncoder):
     """The stand-in for a scene network: DINOv2's class vector, from 9 x 9 patches."""
 
-    pretrained = PretrainedWeights(
-        "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", ("config.json", "model.safetensors")
-    )
+    pretrained = pins.DINOV2
     width = token_width = 384
     side = 126
 
-    def _load(self, folder: Path) -> nn.Module:
-        return from_transformers("Dinov2Model", folder)
+    def _load(self, files: Files) -> nn.Module:
+        return from_transformers("Dinov2Model", files)
 
     def _frame(self, picture: Image.Image) -> Image.Image:
         return ImageOps.fit(picture, (self.side, self.side))

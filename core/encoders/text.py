@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -16,9 +15,11 @@ from torch.nn.utils.rnn import pad_sequence
 from ..data.fingerprints import Prints
 from ..data.texts import as_calm_prose, as_prose
 from ..data.writing_systems import with_unknown_scripts_masked
+from . import pins
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
-from .hub import PretrainedWeights
+from .hub import Files
 from .int8.runtime import Int8Network
+from .tensor_files import StoredEmbedding, StoredTable
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -33,11 +34,7 @@ class TextEncoder(Encoder):
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        path = self.pretrained.folder() / "tokenizer.json"
-        try:
-            tokenizer = Tokenizer.from_file(str(path))
-        except Exception as error:  # tokenizers raises nothing narrower
-            raise self._damaged() from error
+        tokenizer = Tokenizer.from_file(str(self.pretrained.fetch_tokenizer()))
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # a typed "<pad>" is text like any other
@@ -95,11 +92,7 @@ class _Transformer(TextEncoder):
 class Roberta(_Transformer):
     """The mean over tokens of hidden states 7 to 11. The twelfth layer serves word prediction, and is dropped."""
 
-    pretrained = PretrainedWeights(
-        "FacebookAI/roberta-base",
-        "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-        ("config.json", "tokenizer.json", "model.safetensors"),
-    )
+    pretrained = pins.ROBERTA
     pooled_states = range(7, 12)
     padding = 1
     convertible = True
@@ -109,8 +102,8 @@ class Roberta(_Transformer):
     def prepare(self, text: str) -> str:
         return as_prose(text)
 
-    def _load(self, folder: Path) -> nn.Module:
-        network = from_transformers("RobertaModel", folder, ("lm_head.",), add_pooling_layer=False)
+    def _load(self, files: Files) -> nn.Module:
+        network = from_transformers("RobertaModel", files, ("lm_head.",), add_pooling_layer=False)
         layers = list(network.get_submodule("encoder.layer").children())
         network.set_submodule("encoder.layer", nn.ModuleList(layers[: self.pooled_states[-1]]))
         return network
@@ -128,17 +121,14 @@ class Roberta(_Transformer):
     def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
         from .int8.blueprints import roberta
 
+        vars(self).pop("tokenizer", None)  # up to 300 MB, which the graph needs more. It loads again on use.
         return roberta(graph, network, self.pooled_states, self.int8_words)
 
 
 class Multilingual(Roberta):
     """XLM-RoBERTa, distilled so that a sentence has one vector in any of 50 languages: the mean of its last states."""
 
-    pretrained = PretrainedWeights(
-        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
-        "4328cf26390c98c5e3c738b4460a05b95f4911f5",
-        ("config.json", "tokenizer.json", "model.safetensors"),
-    )
+    pretrained = pins.MULTILINGUAL
     pooled_states = range(12, 13)
     samples = "multilingual.txt"
     int8_words = True
@@ -146,22 +136,27 @@ class Multilingual(Roberta):
     def prepare(self, text: str) -> str:
         return with_unknown_scripts_masked(as_calm_prose(text))
 
-    def _load(self, folder: Path) -> nn.Module:
-        return from_transformers("XLMRobertaModel", folder, ("pooler.",), add_pooling_layer=False)
+    def _load(self, files: Files) -> nn.Module:
+        return from_transformers("XLMRobertaModel", files, ("pooler.",), add_pooling_layer=False)
+
+    def _load_for_conversion(self, files: Files) -> nn.Module:
+        """The table of word vectors is 770 MB, and stays on disk."""
+        words = "embeddings.word_embeddings"
+        network = from_transformers(
+            "XLMRobertaModel", files, ("pooler.", words), {"vocab_size": self.padding + 1}, add_pooling_layer=False
+        )
+        network.set_submodule(words, StoredEmbedding(StoredTable(files["model.safetensors"], f"{words}.weight")))
+        return network
 
 
 class Bert(_Transformer):
     """The paper's text encoder: BERT's pooler output, on the text as it is."""
 
-    pretrained = PretrainedWeights(
-        "google-bert/bert-base-uncased",
-        "86b5e0934494bd15c9632b12f734a8a67f723594",
-        ("config.json", "tokenizer.json", "model.safetensors"),
-    )
+    pretrained = pins.BERT
     padding = 0
 
-    def _load(self, folder: Path) -> nn.Module:
-        return from_transformers("BertModel", folder)
+    def _load(self, files: Files) -> nn.Module:
+        return from_transformers("BertModel", files)
 
     def _states(self, network: nn.Module, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         output = network(input_ids=ids, attention_mask=mask)
@@ -182,8 +177,8 @@ class WordPieces(TextEncoder):
     def prepare(self, text: str) -> str:
         return as_prose(text)
 
-    def _load(self, folder: Path) -> nn.Module:
-        with safetensors.safe_open(folder / "model.safetensors", "pt") as weights:
+    def _load(self, files: Files) -> nn.Module:
+        with safetensors.safe_open(files["model.safetensors"], "pt") as weights:
             table = weights.get_tensor("bert.embeddings.word_embeddings.weight")
         centred = table - table.mean(0)
         words: nn.Module = nn.Embedding.from_pretrained(centred / centred.std())

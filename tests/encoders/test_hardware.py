@@ -66,7 +66,7 @@ def test_no_two_threads_are_on_mps_at_once(monkeypatch):
             return on_device("move", self)
 
     class OnMps(TinyText):
-        def _load(self, folder):
+        def _load(self, files):
             return Network()
 
         def run(self, network, items):

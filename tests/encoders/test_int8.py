@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from filelock import FileLock
 from onnx import numpy_helper
 from torch import nn
 
@@ -16,6 +17,7 @@ from core.encoders import hardware
 from core.encoders.hardware import Hardware, best_hardware
 from core.encoders.int8 import runtime
 from core.encoders.int8.graph import Graph, measure_channels
+from core.encoders.int8.serialising import LeanGraph
 from core.encoders.picture import Siglip
 from core.encoders.precision import detect_backend
 from core.errors import DubioError
@@ -30,7 +32,7 @@ class SmallSiglip(Siglip):
     pretrained = NoDownload("tiny/siglip", "1", ())
     side = 32
 
-    def _load(self, folder):
+    def _load(self, files):
         torch.manual_seed(0)
         sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
         return transformers.SiglipVisionModel(transformers.SiglipVisionConfig(image_size=32, patch_size=8, **sizes))
@@ -92,6 +94,44 @@ def test_the_graph_is_the_network_whatever_the_batch():
     exact, (fast, _) = np.array(SmallSiglip(Hardware("cpu")).encode(PICTURES)), encoded()
     assert 0 < np.abs(fast - exact).max() < 0.05 * np.abs(exact[0] - exact[1]).max()
     np.testing.assert_allclose(encoded(PICTURES[1:2])[0], fast[1:2], atol=1e-5)
+
+
+@torch.no_grad()
+def test_the_lean_file_is_the_one_that_protobuf_writes():
+    encoder = SmallSiglip(Hardware("cpu"))
+    network = encoder.load().eval().requires_grad_(False)
+    channels = measure_channels(network, lambda: encoder.run(network, PICTURES))
+    plain, lean = encoder._blueprint(Graph(channels), network), LeanGraph(channels)
+    assert b"".join(lean.pieces(encoder._blueprint(lean, network))) == plain.SerializeToString()
+
+
+def test_a_kept_conversion_needs_no_weights(monkeypatch):
+    first, _ = encoded()
+    monkeypatch.setattr(NoDownload, "fetch", lambda *_: pytest.fail("The weights were asked for."))
+    assert np.array_equal(encoded()[0], first)
+
+
+def test_a_conversion_waits_for_another_process_and_takes_its_file(conversions):
+    encoded()
+    (path,) = conversions.iterdir()
+    aside, other, stages = path.rename(path.with_name("aside")), FileLock(conversions.with_suffix(".lock")), []
+
+    def finish_meanwhile(stage, done, total):
+        stages.append(stage)
+        aside.rename(path)
+        other.release()
+
+    other.acquire()
+    SmallSiglip(Hardware("cpu", int8=True)).network(finish_meanwhile)
+    assert stages == [runtime.WAITING]
+
+
+def test_a_conversion_clears_leftovers_and_other_networks_work_on(conversions):
+    earlier = SmallSiglip(Hardware("cpu", int8=True))
+    before = earlier.encode(PICTURES)
+    (conversions / ".dubio-killed.tmp").mkdir()
+    type("Other", (SmallSiglip,), {"recipe": 2})(earlier.hardware).network()
+    assert np.array_equal(earlier.encode(PICTURES), before) and not list(conversions.glob(".*"))
 
 
 def test_a_conversion_shows_progress_and_happens_once():

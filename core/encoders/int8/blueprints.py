@@ -17,10 +17,10 @@ def _rows(graph: Graph, table: Tensor) -> Value:
 
 def _int8_rows(graph: Graph, table: Tensor) -> Value:
     """Each row has its own scale. The table is rounded in pieces, since a copy of it would take 770 MB."""
-    scales = torch.cat([piece.abs().amax(1, keepdim=True) for piece in table.split(8_192)]).clamp(min=1e-12) / STEPS
-    codes = torch.empty(table.shape, dtype=torch.int8)
-    for rows in torch.arange(len(table)).split(8_192):
-        codes[rows] = (table[rows] / scales[rows]).round().char()
+    codes, scales = torch.empty(table.shape, dtype=torch.int8), torch.empty(table.shape[0], 1)
+    for piece, own_codes, own_scales in zip(*(each.split(1_024) for each in (table, codes, scales)), strict=True):
+        own_scales[:] = piece.abs().amax(1, keepdim=True).clamp(min=1e-12) / STEPS
+        own_codes[:] = (piece / own_scales).round().char()
     return graph.op("Mul", _rows(graph, codes), graph.op("Gather", scales, graph.INPUT))
 
 

@@ -58,6 +58,9 @@ class Graph:
             return value
         array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
         array = array.astype({"f": np.float32, "i": np.int64}[array.dtype.kind]) if array.itemsize > 2 else array
+        return self._constant(array)
+
+    def _constant(self, array: np.ndarray) -> Value:
         constants = self.model.graph.initializer
         constants.append(numpy_helper.from_array(array, name := f"constant{len(constants)}"))
         return name
