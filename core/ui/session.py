@@ -27,20 +27,16 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-IS_PRESENTER = "is presenter"
-
 
 def is_visitor() -> bool:
     """Visitors cannot open server paths or train, and keep nothing beyond their session.
 
-    In a shared app that is everybody but the presenter. The answer is kept, as a run can outlast its connection.
+    In a shared app that is everybody but the presenter. The cookies are kept, as a run can outlast its connection.
     """
     launch = Launch.current()
     if not launch.shared:
         return False
-    if IS_PRESENTER not in st.session_state:
-        st.session_state[IS_PRESENTER] = is_presenter(st.context.cookies, launch)
-    return not st.session_state[IS_PRESENTER]
+    return not is_presenter(st.session_state.setdefault("cookies", dict(st.context.cookies)), launch)
 
 
 def upload_megabytes(limit: int = UPLOAD_BYTES) -> int:
