@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+_LATER_SETTINGS = {"text_rate": 1.0, "probe_first": False}  # with the values that dubio 0.3 trained at
+
 
 def _model_from_1(card: dict[str, Any]) -> None:
     """The method that version 1 calls `dubio` is `soft-huc`, and `fusion` replaces a switch."""
@@ -39,14 +41,14 @@ def _model_from_2(card: dict[str, Any]) -> None:
 
 def _checkpoint_from_1(state: dict[str, Any]) -> None:
     _rename_defaults(state["identity"])
-    state["identity"]["settings"]["text_rate"] = 1.0
+    state["identity"]["settings"] |= _LATER_SETTINGS
 
 
 def _results_from_1(about: dict[str, Any]) -> None:
     """One seed's answers have settings. Their `paper` encoders frame pictures otherwise than today's."""
     _rename_defaults(about)
     if "settings" in about:
-        about["settings"]["text_rate"] = 1.0
+        about["settings"] |= _LATER_SETTINGS
         about["networks"] = "those of dubio 0.3"
 
 

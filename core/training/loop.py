@@ -27,6 +27,7 @@ from .learner import Learner, contiguous
 from .recipe import Recipe
 
 FEWEST_BATCHES = 8  # per epoch, so that a small table still gets enough updates
+WARM_UP_SHARE = 0.08  # of the updates
 SAVING_SHARE = 0.02  # of the time, for checkpoints within an epoch
 
 
@@ -90,9 +91,12 @@ class _Training:
             self.train = replace(train, batch=with_post_labels(train.batch))
             self.dev = replace(dev, batch=with_post_labels(dev.batch))
 
-        method = recipe.build()
+        method = recipe.build(train.batch.views)
         method.known_labels = method.labels_in(self.train.batch)
         method.before_training(self.train.batch)
+        if self.settings.fine_tune and self.settings.probe_first:
+            probe, _ = _Training(recipe.frozen(), train, dev, accelerator, None).run(silent)
+            method.load_state_dict(probe.state_dict())
         self.learner = Learner(method, recipe.tunable if self.settings.fine_tune else set(), accelerator.autocast)
         self.wrapped, self.optimiser = accelerator.prepare(self.learner, self.learner.optimiser())
         self.initial_rates = [group["lr"] for group in self.optimiser.param_groups]
@@ -146,6 +150,8 @@ class _Training:
         factor = 1.0
         if self.settings.decay:
             factor = (1 + math.cos(math.pi * self.state.updates / self.total_updates)) / 2
+        if self.settings.decay and self.settings.fine_tune:
+            factor *= min(1.0, (self.state.updates + 1) / (WARM_UP_SHARE * self.total_updates))
         for group, initial_rate in zip(self.optimiser.param_groups, self.initial_rates, strict=True):
             group["lr"] = initial_rate * factor
 

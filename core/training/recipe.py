@@ -79,8 +79,13 @@ class Recipe:
         pair = ENCODER_PAIRS[self.pair]
         return {pair[view.encoder] for view in get_method(self.method).inputs.values() if view.encoder in pair}
 
-    def build(self) -> Method:
-        return get_method(self.method)(self.views, self.settings)
+    def build(self, views: Mapping[str, View] | None = None) -> Method:
+        return get_method(self.method)(views or self.views, self.settings)
+
+    def frozen(self) -> "Recipe":
+        """The same layers and labels, trained on frozen features with the method's own settings."""
+        kept = {"width": self.settings.width, "own_labels": self.settings.own_labels}
+        return replace(self, encoders=self.pair, changes=kept, preset=None)
 
     def fair_on(self, dataset: Dataset) -> "Recipe":
         """Without the adapter, if it learned from these very texts, as it did from MVSA-Multiple's."""

@@ -16,11 +16,12 @@ class Settings:
         accumulation: Batches per update.
         patience: With 0, the last epoch is kept. Otherwise the one with the best dev accuracy, and training stops
             after this many epochs without a better one.
-        decay: Whether the learning rate falls to 0 along a cosine.
+        decay: Whether the learning rate falls to 0 along a cosine. In fine-tuning, it first rises from 0.
         width: Of the hidden layers, in a method that has any.
         own_labels: Whether a head may learn its modality's label. If not, it learns the post's.
         fine_tune: Whether the text and picture encoders are trained too.
         text_rate: In fine-tuning, the text encoder's learning rate as a multiple of `learning_rate`.
+        probe_first: Whether fine-tuning starts from the method as it trains on frozen features (LP-FT).
     """
 
     epochs: int = 20
@@ -36,6 +37,7 @@ class Settings:
     own_labels: bool = True
     fine_tune: bool = False
     text_rate: float = 1.0
+    probe_first: bool = False
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with these values, which may be text as a user typed it."""
