@@ -9,7 +9,19 @@ import torch
 
 from core.encoders.registry import get_encoder
 
-from . import agreement, browsing, grouping, predicting, products, reviewing, room, scaling, starting, training
+from . import (
+    agreement,
+    browsing,
+    features,
+    grouping,
+    predicting,
+    products,
+    reviewing,
+    room,
+    scaling,
+    starting,
+    training,
+)
 
 BENCHMARKS = {
     "products": products.run,
@@ -21,6 +33,7 @@ BENCHMARKS = {
     "agreement": agreement.run,
     "train": training.run,
     "commands": starting.commands,
+    "features": features.run,
     "app": starting.app,
     "first": starting.first_start,
     "room": room.run,

@@ -82,6 +82,22 @@ def test_a_damaged_checkpoint_is_named(table, tmp_path, dubio):
     assert result.status == 2 and "a.checkpoint is damaged" in result.err
 
 
+def test_the_preset_alone_trains_the_papers_method(table, tmp_path, dubio):
+    assert dubio("train", table, "--preset", "paper", "--set", "epochs=1", "--out", tmp_path / "a").status == 0
+    assert Predictor.load(tmp_path / "a").model.method.name == "ulf-huc"
+
+
+def test_fine_tuning_can_start_from_the_frozen_method_and_slow_the_text_encoder(table):
+    dataset, changes = read_posts(table), {"epochs": 1, "accumulation": 1, "probe_first": True, "text_rate": 0}
+    frozen = train(dataset, Recipe("ulf", "paper"))[0].method
+    tuned = train(dataset, Recipe("ulf", changes=changes, preset="paper"))[0].method
+    for modality, unchanged in (("text", True), ("image", False)):
+        start, end = (method.head(modality).linear.weight for method in (frozen, tuned))
+        assert 0 < (end - start).abs().max() < start.abs().max() / 10
+        weight = registry.get_encoder(tuned.views[modality].encoder).network().weight
+        assert weight.equal(torch.eye(len(weight))) == unchanged
+
+
 def test_the_preset_is_the_papers_recipe_and_trains_the_encoders(table, tmp_path, monkeypatch):
     paper = Recipe("ulf-huc", preset="paper")
     assert paper.pair == "paper" and paper.settings == Settings(50, 32, 5e-5, 0, 0.5, 0, 8, 50, False, fine_tune=True)
