@@ -64,7 +64,7 @@ def interval_chart(
     layers += [Text(edge, row, f"{100 * scores[name].value:.1f}", 12, "left") for name, row in rows.items()]
     ticks = {float(row): _cut(name) + marks.get(name, "") for name, row in rows.items()}
     y = Axis(0.4 - len(rows), 0.6, "", ticks, grid=False, has_names=bool(own))
-    x = replace(Axis.fitting_shares(measure, low, high), high=edge)
+    x = replace(Axis.fitting_shares(measure, low, high), high=edge + 0.001)
     height = 90 + max(ROW * len(rows), min(240, 2 * ROW * len(rows)), 80)
     return Chart(measure, x, y, layers, height, aspect=480 / height)
 

@@ -13,7 +13,6 @@ from matplotlib.transforms import Bbox
 from ..data.posts import Post
 from ..data.texts import as_displayed
 from .chart import Area, Axis, Box, Chart, Line, Text
-from .colours import ACCENT
 from .fonts import drawable, font_for, use_fonts
 from .wrapping import width_of, wrap
 
@@ -45,7 +44,7 @@ def draw_layer(axes: Axes, layer: Line | Area | Box | Text) -> None:
         axes.fill(layer.x, layer.y, facecolor=layer.colour, linewidth=0)
     elif isinstance(layer, Box):
         x, y = [layer.left, layer.right, layer.right, layer.left], [layer.bottom, layer.bottom, layer.top, layer.top]
-        axes.fill(x, y, facecolor=layer.colour, edgecolor=ACCENT, linewidth=2 if layer.chosen else 0)
+        axes.fill(x, y, facecolor=layer.colour, linewidth=0)  # what was clicked is no part of a printed figure
     else:
         size = layer.size * _POINTS_PER_PIXEL
         axes.text(layer.x, layer.y, layer.text, size=size, ha=_ALIGNMENT[layer.side], va="center", **_PLAIN)

@@ -89,6 +89,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "showgrid": axis.grid,
         "zeroline": False,
         "automargin": axis.has_names,
+        "ticklabeloverflow": "allow" if axis.has_names else "hide past div",
     }
 
 
@@ -130,7 +131,8 @@ def to_plotly(chart: Chart, ink: str | None = None) -> go.Figure:
             "orientation": "h",
             "x": 0,
             "y": 1,
-            "yanchor": "bottom",
+            "yref": "container",  # anchored to the plot, it stays behind when a resize changes its rows
+            "yanchor": "top",
             "itemclick": False,
             "font": {"size": 11},
             "itemdoubleclick": False,

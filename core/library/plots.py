@@ -149,6 +149,7 @@ def _for_plotly(chart: Chart) -> "go.Figure":
     if chart.title:
         title = {"text": html.escape(chart.title, quote=False), "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
         figure.update_layout(title=title, margin_t=figure.layout.margin.t + 36, height=chart.height + 36)
+        figure.update_layout(legend={"yref": "paper", "yanchor": "bottom"})  # below the title
     return figure
 
 
