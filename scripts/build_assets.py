@@ -98,6 +98,11 @@ def results(data: Path, progress: Progress) -> None:
     order = runs[SHIPPED[0]].table["risk"].to_numpy().argsort(kind="stable")
     for name, run in runs.items():
         _anonymous(run, order).save(shipped.RESULTS / f"held-out-{name}.parquet")
+    examples(data, progress)
+
+
+def examples(data: Path, progress: Progress) -> None:
+    """The answers that Predict shows while the model loads. They need nothing of `data`."""
     for name in RECIPES:
         Evaluation(name).run(shipped.examples(), progress).save(shipped.RESULTS / f"examples-{name}.parquet")
 
@@ -135,7 +140,7 @@ def phrases(data: Path, progress: Progress) -> None:
 
 
 USUAL = (pictures, models, results, folds, noise)
-STEPS = {step.__name__: step for step in (*USUAL, adapter, phrases, knowledge)}
+STEPS = {step.__name__: step for step in (*USUAL, examples, adapter, phrases, knowledge)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -16,6 +16,7 @@ CASES = {
     "Inaccurate and certain": (30.0, 5.0, 5.0),
     "Inaccurate and uncertain": (0.5, 0.0, 0.0),
 }
+ROW = 1.35  # from one step of a diagram to the next
 
 
 def _arrow(*points: tuple[float, float], dash: str = "solid") -> list[Line | Area]:
@@ -26,30 +27,61 @@ def _arrow(*points: tuple[float, float], dash: str = "solid") -> list[Line | Are
     return [Line.through(np.array(points), dash=dash, width=1.5), Area.within(head, GREY)]
 
 
-def architecture_chart() -> Chart:
-    """The paper's Figure 2, from top to bottom so that it also fits a phone."""
+def _block(left: float, right: float, y: float, text: str, colour: str = GREY) -> list[Box | Text]:
+    return [Box(left, right, y - 0.45, y + 0.45, faded(colour, 0.22)), Text((left + right) / 2, y, text, 13)]
+
+
+def _path(left: float, right: float, steps: list[str]) -> list[Line | Area | Box | Text]:
+    """One modality's steps, each with an arrow to the next. Those after the encoder are learned."""
     layers: list[Line | Area | Box | Text] = []
+    for row, text in enumerate(steps):
+        middle, y = (left + right) / 2, -ROW * row
+        layers += _block(left, right, y, text, ACCENT if row >= 2 else GREY)
+        layers += _arrow((middle, y - 0.45), (middle, y - 0.9))
+    return layers
 
-    def block(left: float, right: float, y: float, text: str, colour: str = GREY) -> None:
-        layers.extend(
-            [Box(left, right, y - 0.45, y + 0.45, faded(colour, 0.22)), Text((left + right) / 2, y, text, 13)]
-        )
 
-    for left, name, encoder in ((0.0, "Text", "BERT or XLM-R"), (6.2, "Picture", "ResNet or SigLIP 2")):
-        steps = [name, f"Encoder\n{encoder}", "Evidential head\ne = exp(linear)", "Dirichlet opinion\nbelief and u"]
-        for row, text in enumerate(steps):
-            block(left, left + 3.8, -1.35 * row, text, ACCENT if row >= 2 else GREY)
-            layers += _arrow((left + 1.9, -1.35 * row - 0.45), (left + 1.9, -1.35 * row - 0.9))
-    block(4.25, 5.75, -3.375, "HUC\nloss", SERIES[1][0])
-    layers += _arrow((5, -2.925), (5, -2.7), (3.8, -2.7), dash="dot") + _arrow((5, -2.7), (6.2, -2.7), dash="dot")
-    layers += [
+def _diagram(title: str, layers: list[Line | Area | Box | Text], fusion: str) -> Chart:
+    """From top to bottom, so that it also fits a phone. `layers` are the two modalities' paths."""
+    ending = [
+        *_block(0, 10, -4 * ROW, fusion, ACCENT),
+        *_arrow((5, -5.85), (5, -6.3)),
+        *_block(2, 8, -5 * ROW, "Label, risk and label set"),
+    ]
+    return Chart(title, Axis(-0.05, 10.05), Axis(-7.3, 0.55), [*layers, *ending], 430, aspect=1.2)
+
+
+def architecture_chart() -> Chart:
+    """The paper's Figure 2."""
+    learned = ["Evidential head\ne = exp(linear)", "Dirichlet opinion\nbelief and u"]
+    layers = [
+        *_path(0, 3.8, ["Text", "Encoder\nBERT or XLM-R", *learned]),
+        *_path(6.2, 10, ["Picture", "Encoder\nResNet or SigLIP 2", *learned]),
+        *_block(4.25, 5.75, -3.375, "HUC\nloss", SERIES[1][0]),
+        *_arrow((5, -2.925), (5, -2.7), (3.8, -2.7), dash="dot"),
+        *_arrow((5, -2.7), (6.2, -2.7), dash="dot"),
         Line([3.8, 5, 5], [-4.05, -4.05, -3.825], dash="dot", width=1.5),
         Line([5, 6.2], [-4.05, -4.05], dash="dot", width=1.5),
     ]
-    block(0, 10, -5.4, "Uncertainty-aware late fusion", ACCENT)
-    layers += _arrow((5, -5.85), (5, -6.3))
-    block(2, 8, -6.75, "Label, risk and label set")
-    return Chart("The architecture of ULF-HUC", Axis(-0.05, 10.05), Axis(-7.3, 0.55), layers, 430, aspect=1.2)
+    fusion = "The neutral or the more doubtful one gives way\nuncertainty-aware late fusion"
+    return _diagram("The architecture of ULF-HUC", layers, fusion)
+
+
+def default_architecture_chart() -> Chart:
+    """The method `dubio`. The words in a picture are judged as a text is, and mixed into the picture's opinion."""
+    learned = ["Find evidence\nand notice noise", "Opinion\nbelief and doubt"]
+    layers = [
+        *_path(0, 3.4, ["Text", "Encoder\nadapted XLM-R", *learned]),
+        *_path(6.6, 10, ["Picture", "Encoder\nSigLIP 2", *learned]),
+        *_block(3.8, 6.2, -ROW, "Read its\nwords (OCR)"),
+        *_block(3.8, 6.2, -2 * ROW, "Judge them\nas a text", ACCENT),
+        *_arrow((6.6, 0), (5, 0), (5, -0.9)),
+        *_arrow((5, -1.8), (5, -2.25)),
+        *_arrow((5, -3.15), (5, -3 * ROW), (6.6, -3 * ROW)),
+    ]
+    return _diagram(
+        "The architecture of dubio", layers, "Beliefs are weighed, and conflict becomes doubt\nbelief fusion"
+    )
 
 
 def huc_chart(zeta: float) -> Chart:

@@ -70,20 +70,20 @@ def _lens(outlines: Floats, mean: Floats, colour: str) -> list[Line | Area | Tex
     ]
 
 
-def belief_bar(evidence: Floats, classes: Sequence[str]) -> list[Box | Text]:
+def belief_bar(evidence: Floats, classes: Sequence[str], text_size: int = 15) -> list[Box | Text]:
     masses = np.append(evidence, len(classes)) / (evidence.sum() + len(classes))
-    names = [f"belief in {label}" for label in classes] + ["uncertainty u"]
+    names = [f"belief in {label}" for label in classes] + ["doubt, or uncertainty u"]
     colours = [*class_colours(classes), faded(GREY, 0.45)]
     boxes = [
         Box(end - mass, end, *BAR, colour, f"{name}: {mass:.2f}")
         for end, mass, name, colour in zip(masses.cumsum(), masses, names, colours, strict=True)
         if mass > 0  # or plotly draws a hairline
     ]
-    below = BAR[0] - 0.07
+    below, doubt = BAR[0] - 0.07, masses[-1]
     return [
         *boxes,
-        Text(0, below, f"belief {1 - masses[-1]:.2f}", 15, "right"),
-        Text(1, below, f"u {masses[-1]:.2f}" if masses[-1] >= 0.01 else f"u {masses[-1]:.4f}", 15, "left"),
+        Text(0, below, f"belief {1 - doubt:.0%}", text_size, "right"),
+        Text(1, below, f"doubt {doubt:.0%} (u)" if doubt >= 0.01 else f"doubt {doubt:.2%} (u)", text_size, "left"),
     ]
 
 
@@ -103,15 +103,17 @@ def ring(point: Floats) -> list[Line]:
     ]
 
 
-def corner_names(classes: Sequence[str]) -> list[Text]:
+def corner_names(classes: Sequence[str], text_size: int = 15) -> list[Text]:
     return [
-        Text(0, -0.07, classes[0], 15, "right"),
-        Text(0.5, CORNERS[1, 1] + 0.06, classes[1], 15),
-        Text(1, -0.07, classes[2], 15, "left"),
+        Text(0, -0.07, classes[0], text_size, "right"),
+        Text(0.5, CORNERS[1, 1] + 0.06, classes[1], text_size),
+        Text(1, -0.07, classes[2], text_size, "left"),
     ]
 
 
-def simplex_chart(evidence: Sequence[float], title: str, height: int = 330, classes: Sequence[str] = LABELS) -> Chart:
+def simplex_chart(
+    evidence: Sequence[float], title: str, height: int = 330, classes: Sequence[str] = LABELS, text_size: int = 15
+) -> Chart:
     """The shading is paler the flatter the density is. A ring marks the mean."""
     amounts = np.array(evidence, dtype=float)
     outlines, mean = contours(amounts), (amounts + 1) / (amounts + 1).sum() @ CORNERS
@@ -121,7 +123,9 @@ def simplex_chart(evidence: Sequence[float], title: str, height: int = 330, clas
     colour = faded(hue, 1 - (1 - darkest) ** (1 / len(LEVELS)))
     layers: list[Line | Area | Box | Text] = [Area.within(outline, colour) for outline in outlines]
     layers += triangle()
+    if lean:  # from afar, a sharp opinion is a speck in an empty triangle
+        layers.append(Line.through(CORNERS[[0, 1, 2, 0, 1]], hue, width=3))
     if np.ptp(outlines[0], axis=0).max() < NEEDLE:
         layers += _lens(outlines, mean, colour)
-    layers += [*ring(mean), *corner_names(classes), *belief_bar(amounts, classes)]
+    layers += [*ring(mean), *corner_names(classes, text_size), *belief_bar(amounts, classes, text_size)]
     return Chart(title, X, Y, layers, height, aspect=0.85, square=True)

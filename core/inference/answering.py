@@ -101,11 +101,13 @@ def answer_table(model: Model, batch: Batch) -> pd.DataFrame:
     """One row per post of `batch`, with the columns that come from the model."""
     if not len(batch):
         return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
-    return pd.concat((_table(model, piece) for piece in _pieces(batch)), ignore_index=True)
+    return pd.concat(
+        (table_of(model, model.method.answer(piece), piece) for piece in _pieces(batch)), ignore_index=True
+    )
 
 
-def _table(model: Model, batch: Batch) -> pd.DataFrame:
-    answer = model.method.answer(batch)
+def table_of(model: Model, answer: Answer, batch: Batch) -> pd.DataFrame:
+    """The rows for an `answer` to the posts of `batch`, with the model's risks and label sets."""
     own, sources = _arrays(answer), _sources(answer, batch)
     rule = np.full(len(batch), -1) if answer.rule is None else answer.rule.numpy()
     calibrations = [model.calibrations[case] for case in CASES]

@@ -170,7 +170,7 @@ def _doubt(prediction: Prediction) -> str:
     if has_no_lead:
         return "Any label is a guess." if prediction.lean is None else "This is little more than a guess."
     if prediction.is_conflict and prediction.opposite_chance is not None:
-        return f"The risk counts a {prediction.opposite_chance:.0%} chance that they are truly opposite."
+        return f"The risk counts the chance, {prediction.opposite_chance:.0%}, that they are truly opposite."
     if prediction.lean is None:
         return "No label is a safe choice here."
     if prediction.risk > 0.5:

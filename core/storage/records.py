@@ -16,6 +16,8 @@ FORMAT_VERSIONS = {
     "training": 2,
     "notes": 2,
     "audit": 1,
+    "deck": 1,
+    "history": 1,
     "sources": 2,
     "counts": 1,
     "cache": 1,

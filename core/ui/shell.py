@@ -8,6 +8,7 @@ from typing import Any, ParamSpec
 import streamlit as st
 
 from ..errors import DubioError
+from ..figures.colours import GREY, LABEL_COLOURS
 from ..storage.paths import ASSETS, ROOT
 from . import url
 from .url import in_url
@@ -48,6 +49,10 @@ _STYLE = """<style>
 :has(> .st-key-screenful) { flex: none !important }
 .stElementContainer:has(.stHtml > script:last-child) { display: none }
 </style>"""
+_ANSWER_STYLE = (ASSETS / "answer.css").read_text(encoding="utf-8") + "".join(
+    f'[class*="-leans-{lean}"] {{ --lean: {colour} }}' for lean, colour in {**LABEL_COLOURS, None: GREY}.items()
+)
+_OF_ANSWERS = f"<style>{_ANSWER_STYLE}</style><script>{(ASSETS / 'charts.js').read_text(encoding='utf-8')}</script>"
 
 
 class NothingToShow(Exception):
@@ -62,7 +67,7 @@ def start_page(name: str) -> None:
     """Each page calls this itself: on a cold deep link, app.py has never run."""
     st.set_page_config(f"{name} \u00b7 dubio", str(ASSETS / "icon.png"), layout="wide")
     url.begin()
-    st.html(_STYLE + url.HISTORY, unsafe_allow_javascript=True)
+    st.html(_STYLE + _OF_ANSWERS + url.HISTORY, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="navigation"):
         st.subheader("dubio", width="content", anchor=False)
         for other in PAGES:

@@ -6,7 +6,9 @@ assets/history.js makes each click one history entry, and carries SHARED from pa
 """
 
 import json
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
@@ -30,6 +32,16 @@ def _has_followed_link() -> bool:
     """Whether this run comes from a link, Back or Forward, rather than from a widget."""
     context = get_script_run_ctx()
     return context is not None and context.is_history_navigation
+
+
+def is_from_link() -> bool:
+    """Whether the URL is what the user asked for. After a click it may still be the one from before the last click."""
+    return _has_followed_link() or bool(st.session_state.get(_FIRST_RUN) and not _is_partial_run())
+
+
+def _is_partial_run() -> bool:
+    context = get_script_run_ctx()
+    return context is not None and bool(context.fragment_ids_this_run)
 
 
 def begin() -> None:
@@ -72,8 +84,7 @@ def change(**values: Value) -> None:
 
 def correct(key: str, value: Value) -> None:
     """Make the URL name what is shown, such as a default. It is the same view, so it gets no history entry."""
-    context = get_script_run_ctx()
-    if st.session_state.get(_FIRST_RUN) and context and not context.fragment_ids_this_run:
+    if st.session_state.get(_FIRST_RUN) and not _is_partial_run():
         if st.query_params.get_all(key) != _listed(value):
             st.session_state.setdefault(_UNWRITTEN, {})[key] = _listed(value)
     else:
@@ -109,6 +120,28 @@ def showing(key: str, value: object, on_change: Callable[[Any], None], is_typed:
     if not is_typed or _has_followed_link() or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+@contextmanager
+def showing_without_echo(key: str, value: object, on_change: Callable[[Any], None]) -> Iterator[dict[str, Any]]:
+    """As `showing`, for a widget that other widgets change in quick succession. Draw it inside the block.
+
+    The browser sends every widget's value with each run. One that starts before a new value has arrived brings back
+    the old one, as if the user had chosen it. So a hidden counter goes with the widget, and tells what had arrived.
+    """
+    counter = f"edition of {key}"
+    replaced: deque[tuple[int, object]] = st.session_state.setdefault(f"replaced {key}", deque([(0, value)], 100))
+    if st.session_state.get(key, value) != value:
+        replaced.append((replaced[-1][0] + 1, st.session_state[key]))
+
+    def unless_echo(sent: object) -> None:
+        arrived = st.session_state.get(counter, 0)
+        if not _has_followed_link() and sent not in [old for edition, old in replaced if edition > arrived]:
+            on_change(sent)
+
+    yield showing(key, value, unless_echo, is_typed=True)
+    st.session_state[counter] = replaced[-1][0]
+    st.number_input("Edition", step=1, key=counter)
 
 
 def named_in_url(key: str, value: Value, *dependent: str) -> dict[str, Any]:

@@ -28,6 +28,7 @@ Upload = tuple[str, bytes]  # a file's name and content
 
 SHIPPED_COUNTS = {"MVSA-Single (shipped)": "single", "MVSA-Multiple (shipped)": "multiple"}
 EXAMPLE_POSTS = "Example posts"
+OWN_DECK = "My deck"
 RESERVED = (*SHIPPED_COUNTS, EXAMPLE_POSTS)
 
 
@@ -207,7 +208,7 @@ class Sources:
     @staticmethod
     def _free_name(title: str, known: dict[str, Source]) -> str:
         names = (title if number == 1 else f"{title} ({number})" for number in count(1))
-        return next(name for name in names if name not in RESERVED and name not in known)
+        return next(name for name in names if name not in (*RESERVED, OWN_DECK) and name not in known)
 
     def choose(self, name: str) -> None:
         with records.changing("sources", self._path) as record:

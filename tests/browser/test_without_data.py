@@ -93,13 +93,6 @@ def test_cases(visit):
     assert b"cold coffee" in download(page, "HTML report")
 
 
-def test_how_it_works(visit):
-    page = visit("How_it_works")
-    view(page, "Opinions and fusion")
-    press(page, "Inaccurate and certain")
-    expect(page.get_by_text("agree: both are negative")).to_be_visible()
-
-
 @pytest.mark.parametrize("path", ["", "Polarity", "Calibration", "Noise", "Cases", "How_it_works", "Batch", "Compare"])
 def test_nothing_overflows_a_phone(visit, path):
     page = visit(path, viewport={"width": 390, "height": 800})

@@ -227,7 +227,7 @@ def test_a_file_that_is_no_picture_gets_one_message(own_model):
     assert len(app.error) == 1 and "not a picture" in app.error[0].value
     app = checked(app.file_uploader[0].set_value(("cat.jpg", as_bytes(texture(0)), "image/jpeg")))
     assert not app.error and len(app.get("plotly_chart")) == 2
-    assert "no text and no picture" in prose(press(checked(app.text_area[0].set_value("")), "No picture"))
+    assert "no text and no picture" in prose(press(checked(app.text_area[0].set_value("")), "Remove picture"))
 
 
 def test_a_method_without_opinions_says_so(tiny, dubio, table, tmp_path, monkeypatch):
@@ -240,7 +240,7 @@ def test_how_it_works_follows_its_sliders():
     assert "UCE" in prose(visit("How it works"))
     assert "0.10" in prose(visit("How it works", topic="The HUC loss", epoch="25"))
     app = visit("How it works", topic="Opinions and fusion")
-    assert "### Positive" in prose(app) and "rule: conflict" in prose(app)
+    assert "### Not sure, leaning positive" in prose(app) and "rule: conflict" in prose(app)
     assert "### Negative" in prose(press(app, "Inaccurate and certain"))
 
 

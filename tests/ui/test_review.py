@@ -31,8 +31,8 @@ def notebook_of(path, home):
 
 
 def cards(app):
-    (deck,) = app.get("bidi_component")
-    return {card["key"]: " ".join(card["about"]) for card in json.loads(deck.proto.json)["cards"]}
+    (cards,) = app.get("bidi_component")
+    return {card["key"]: " ".join(card["about"]) for card in json.loads(cards.proto.json)["cards"]}
 
 
 def test_each_queue_holds_its_posts_until_they_are_labelled(posts, home):

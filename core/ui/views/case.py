@@ -12,7 +12,7 @@ from ...figures.chart import Chart
 from ...inference.catalog import model_digest, model_title
 from ...words import LABELS, MODALITIES, SPOKEN
 from .. import url
-from ..answer import show_opinion, show_verdict
+from ..answer import show_details, show_opinion, show_verdict
 from ..cards import label_in_words, show_cards, show_own_cells
 from ..charts import offer_figures
 from ..composer import picture_uploader, preview
@@ -91,7 +91,8 @@ def _show_narrow(predictor: "Predictor", post: Post, key: str) -> dict[str, Char
         with half:
             if chart := show_opinion(prediction, modality, key, 220):
                 charts[SPOKEN[modality]] = chart
-    show_verdict(prediction, predictor.explain(prediction))
+    show_verdict(story := predictor.story(prediction), key)
+    show_details(prediction, story)
     return charts
 
 

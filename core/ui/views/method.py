@@ -1,19 +1,13 @@
 """The views of the How it works page. They run the same functions as the models."""
 
-from collections.abc import Callable
-
 import streamlit as st
-import torch
 
-from ...evidence.fusion import Answer, belief_fusion, soft_fusion, ulf
 from ...evidence.losses import huc_annealing
-from ...evidence.opinions import Opinion
-from ...figures.markup import probability_bars
-from ...figures.method import CASES, annealing_chart, architecture_chart, huc_chart
-from ...inference.explanation import explain
-from ...inference.prediction import ModalityOpinion, Prediction
-from ...words import LABELS, MODALITIES, RULES, SPOKEN, Fusion
-from ..answer import show_opinion
+from ...figures.method import CASES, annealing_chart, architecture_chart, default_architecture_chart, huc_chart
+from ...inference.explanation import story_of
+from ...inference.given_evidence import predict_from_evidence
+from ...words import LABELS, MODALITIES, SPOKEN, Fusion
+from ..answer import show_prediction
 from ..charts import offer_figures, show_chart
 from ..url import in_url
 
@@ -22,7 +16,7 @@ TERMS = {
     "Opinion": "the Dirichlet distribution that one modality's evidence gives over all mixes of the three labels.",
     "Simplex": "the triangle of those mixes; each corner is certainty in one label.",
     "Belief": "a label's evidence divided by the strength S, which is all the evidence plus 3.",
-    "Uncertainty u": "3 / S, the share that no belief claims: it is high when there is little evidence.",
+    "Doubt, or uncertainty u": "the share that no belief claims, 3 / S. It is high when there is little evidence.",
     "Risk": "the chance that the answer is wrong, calibrated on posts that the model did not train on.",
     "Label set": "the labels to keep so that, over many posts like those, 90% of sets hold the true one.",
     "EDL loss": "rewards evidence for the true label, and punishes evidence for the others.",
@@ -35,24 +29,40 @@ TERMS = {
     "UCE": "the mean gap between the doubt that a model states and how often it is wrong.",
 }
 START = {"text": (0.5, 1.0, 12.0), "image": (3.0, 0.5, 0.0)}
-FUSIONS: dict[str, tuple[Callable[[Opinion, Opinion], Answer], Fusion]] = {
-    "ULF, as in the paper": (ulf, "ulf"),
-    "Soft fusion": (soft_fusion, "soft"),
-    "Belief fusion": (belief_fusion, "belief"),
+FUSIONS: dict[str, Fusion] = {
+    "Belief fusion, as in dubio": "belief",
+    "ULF, as in the paper": "ulf",
+    "Soft fusion": "soft",
+}
+RISKS = {
+    "belief": "The weights and the risk are the default model's.",
+    "ulf": "The risk is that of the model ulf-huc.",
+    "soft": "No shipped model fuses like this, so the risk is uncalibrated.",
 }
 EPOCHS = 50
 
 
 def overview() -> None:
-    left, right = st.columns([5, 6], gap="large")
-    with left:
-        chart = architecture_chart()
-        show_chart(chart, "architecture")
+    charts = {"dubio": default_architecture_chart(), "ULF-HUC": architecture_chart()}
+    default, paper = st.columns(2, gap="large")
+    with default:
+        st.markdown("**The default model,** dubio")
+        show_chart(charts["dubio"], "default architecture")
         st.caption(
-            "Dotted lines act in training only. dubio keeps the encoders frozen, and adds the risk and the label set."
+            "Noise takes evidence away, and a text or picture that has none is left out. "
+            "The risk also counts sarcasm, other languages and conflict. There is no HUC loss."
         )
-        offer_figures({"Architecture": chart}, "architecture")
-    right.markdown("\n".join(f"- **{term}:** {meaning}" for term, meaning in TERMS.items()))
+    with paper:
+        st.markdown("**The paper's model,** ulf-huc")
+        show_chart(charts["ULF-HUC"], "architecture")
+        st.caption(
+            "Dotted lines act in training only. Here the encoders stay frozen, and the risk and label set are added."
+        )
+    offer_figures(charts, "architecture")
+    terms = [f"- **{term}:** {meaning}" for term, meaning in TERMS.items()]
+    half = (len(terms) + 1) // 2
+    for column, lines in zip(st.columns(2, gap="large"), (terms[:half], terms[half:]), strict=True):
+        column.markdown("\n".join(lines))
 
 
 def _apply_case(case: str, modality: str) -> None:
@@ -60,9 +70,12 @@ def _apply_case(case: str, modality: str) -> None:
         st.session_state[f"{modality}_{label}"] = evidence
 
 
-def _stated(opinion: Opinion) -> ModalityOpinion:
-    evidence = dict(zip(LABELS, opinion.evidence[0].tolist(), strict=True))
-    return ModalityOpinion(LABELS[opinion.label], evidence, float(opinion.uncertainty), 1 - float(opinion.confidence))
+def _choose_evidence(modality: str) -> list[float]:
+    sliders = zip(st.columns(len(LABELS)), LABELS, START[modality], strict=True)
+    return [
+        column.slider(label, 0.0, 50.0, start, 0.5, "%g", **in_url(f"{modality}_{label}"))
+        for column, label, start in sliders
+    ]
 
 
 def fusion() -> None:
@@ -73,43 +86,21 @@ def fusion() -> None:
         )
         for case in CASES:
             st.button(case, on_click=_apply_case, args=(case, target))
-    columns, opinions = st.columns([1, 1, 1.1], gap="large"), []
-    places = [column.container() for column in columns[:2]]
-    for column, modality in zip(columns, MODALITIES, strict=False):
-        sliders = zip(column.columns(3), LABELS, START[modality], strict=True)
-        evidence = [
-            own.slider(label, 0.0, 50.0, start, 0.5, "%g", **in_url(f"{modality}_{label}"))
-            for own, label, start in sliders
-        ]
-        opinions.append(Opinion.from_evidence(torch.tensor([evidence], dtype=torch.float64)))
-    with columns[2].container(border=True):
-        chosen = st.radio("Fusion", list(FUSIONS), horizontal=True, label_visibility="collapsed", **in_url("fusion"))
-        fuse, style = FUSIONS[chosen]
-        answer = fuse(*opinions)
-        assert answer.rule is not None
-        shown = Prediction(
-            "",
-            LABELS[answer.label],
-            risk=1 - float(answer.probabilities.max()),
-            rule=RULES[answer.rule],
-            text=_stated(opinions[0]),
-            image=_stated(opinions[1]),
-        )
-        st.markdown(
-            f"### {LABELS[answer.label].capitalize()}\n\n:gray-badge[rule: "
-            f"{shown.rule}] :gray-badge[fused u {float(answer.uncertainty):.2f}]"
-        )
-        st.html(probability_bars(dict(zip(LABELS, answer.probabilities[0].tolist(), strict=True))))
-        st.markdown(explain(shown, style))
-    charts = {}
-    for place, modality in zip(places, MODALITIES, strict=True):
-        with place:
-            if chart := show_opinion(shown, modality, "sliders"):
-                charts[chart.title] = chart
+    answer, (text_sliders, image_sliders, choice) = st.container(), st.columns([1, 1, 0.9], gap="medium")
+    with text_sliders:
+        text = _choose_evidence("text")
+    with image_sliders:
+        image = _choose_evidence("image")
+    chosen = FUSIONS[choice.radio("Fusion", list(FUSIONS), label_visibility="collapsed", **in_url("fusion"))]
+    prediction = predict_from_evidence(text, image, chosen)
+    with answer:
+        charts, columns = show_prediction(prediction, story_of(prediction, chosen), "sliders", 260)
     with columns[2]:
         st.caption(
-            "The sliders set the evidence for each label. The four buttons are the cases of the paper's Figure 3."
+            "The sliders set the evidence for each label, and the four buttons are the cases of the paper's Figure 3. "
+            + RISKS[chosen]
         )
+    with choice:
         offer_figures(charts, "sliders")
 
 

@@ -17,7 +17,7 @@ from ...inference.catalog import model_digest
 from ...workspace import shipped
 from ...workspace.sources import SHIPPED_COUNTS
 from .. import composer, url
-from ..answer import answer_columns, show_prediction
+from ..answer import show_prediction
 from ..charts import offer_figures, show_chart
 from ..data import Data, open_data, outside_runs, show_origin
 from ..filters import choose_posts
@@ -32,6 +32,7 @@ from ..work import result_of, was_asked_for
 if TYPE_CHECKING:
     from ...inference.predictor import Predictor
 
+SWEEP_HEIGHT = 190  # so that the verdict, the triangles and the sweeps fit a projector of 720 lines
 SCORES = {"accuracy": "Accuracy", "uce": "UCE of u", "risk_uce": "UCE of risk"}
 
 
@@ -46,6 +47,7 @@ def _choose_post(data: Data) -> Post | None:
         composer.choose_example(as_buttons=False)
         composer.write_text()
         composer.choose_picture()
+        composer.say_where_the_picture_is_from()
     if not key:
         return composer.composed_post()
     return data.dataset.posts([key])[0] if key in data.dataset.frame.index else None
@@ -88,7 +90,8 @@ def one_post(data: Data, controls: DeltaGenerator) -> None:
 
 
 def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoise) -> None:
-    columns, sweep = answer_columns(), noise.sweep(post)
+    prediction, sweep = predictor.predict_post(noise(post)), noise.sweep(post)
+    charts, columns = show_prediction(prediction, predictor.story(prediction), "noisy", 220)
     # Encoding the whole sweep ahead makes every later slider position a cache hit.
     key = (
         "sweep",
@@ -99,8 +102,6 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
         noise.image_kind,
     )
     ready = result_of(key, lambda progress: len(predictor.table(sweep, progress)), "Sweeping the noise", heavy=False)
-    prediction = predictor.predict_post(noise(post))
-    charts = show_prediction(prediction, predictor.explain(prediction), "noisy", 270, columns)
     if not ready:
         return
     table = predictor.table(sweep)
@@ -111,7 +112,7 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
     for column, (name, (rows, epsilon)) in zip(columns, sweeps.items(), strict=False):
         with column:
             chart = charts[f"Sweep of the {name}"] = sweep_chart(f"Noise in the {name}", rows, epsilon)
-            show_chart(chart, f"sweep {name}")
+            show_chart(replace(chart, height=SWEEP_HEIGHT), f"sweep {name}")
     with columns[2]:
         offer_figures(charts, "noisy")
 

@@ -13,8 +13,8 @@ from ...words import LABELS
 from ...workspace.audits import AuditBook
 from ..audit import audit_state
 from ..data import Data, outside_run, runs_on, saved_runs
-from ..deck import show_deck
 from ..improving import offer_improving
+from ..review_cards import show_review_cards
 from ..session import remembered
 from ..shell import choose_view
 from ..url import in_url
@@ -51,7 +51,7 @@ def _audit(data: Data, by_modality: bool) -> None:
         st.button(f"Draw an audit of {size:,} posts", type="primary", on_click=book.draw, args=(size,))
         return
     keys = state.drawn.difference(state.skipped, sort=False).append(state.skipped)
-    show_deck(Queue(dataset, keys, by_modality), notebook, None, ("Audit", book.size), book.skip)
+    show_review_cards(Queue(dataset, keys, by_modality), notebook, None, ("Audit", book.size), book.skip)
 
 
 def _by_answers(data: Data, model: str, name: str, by_modality: bool) -> None:
@@ -68,7 +68,7 @@ def _by_answers(data: Data, model: str, name: str, by_modality: bool) -> None:
     if (keys := data.among(everywhere)).empty:
         st.info(WHEN_EMPTY[name] if everywhere.empty else "The filter leaves no post of this queue.")
     else:
-        show_deck(Queue(as_read.dataset, keys, by_modality), data.notebook, runs[0], identity)
+        show_review_cards(Queue(as_read.dataset, keys, by_modality), data.notebook, runs[0], identity)
 
 
 def show(data: Data, model: str) -> None:

@@ -1,4 +1,4 @@
-"""Labelling at one key a post. assets/review/deck.js is the half of it that runs in the browser."""
+"""Labelling at one key a post. assets/review/cards.js is the half of it that runs in the browser."""
 
 import base64
 import hashlib
@@ -25,7 +25,7 @@ AHEAD = 10  # posts that the browser holds, so that the next one never waits for
 PICTURE_SIDE = 560
 SHOWN_CHARACTERS = 5_000
 
-_SOURCES = {kind: (ASSETS / "review" / f"deck.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")}
+_SOURCES = {kind: (ASSETS / "review" / f"cards.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")}
 
 Skip = Callable[[str, bool], None]  # is told that the post with this key was skipped, or that this was undone
 
@@ -76,23 +76,25 @@ def _save(widget: str, notebook: Notebook, on_skip: Skip | None) -> None:
             if on_skip and "skipped" in edit:
                 on_skip(edit["key"], edit["skipped"])
     except DubioError as error:
-        st.session_state["deck problem"] = f"Your last labels are not saved yet, and dubio keeps trying. {error}"
+        st.session_state["review problem"] = f"Your last labels are not saved yet, and dubio keeps trying. {error}"
     else:
         saved.update(edit["id"] for edit in edits)
 
 
 def _corrections(notebook: Notebook) -> dict[str, dict[str, str]]:
-    """While edits cannot be saved, the deck has to stay: it holds them, and sends them again."""
+    """While edits cannot be saved, the cards have to stay: they hold them, and send them again."""
     try:
         return notebook.corrections()
     except DubioError:
-        if "deck problem" not in st.session_state:
+        if "review problem" not in st.session_state:
             raise
         return {}
 
 
 @section
-def show_deck(queue: Queue, notebook: Notebook, run: Run | None, name: object, on_skip: Skip | None = None) -> None:
+def show_review_cards(
+    queue: Queue, notebook: Notebook, run: Run | None, name: object, on_skip: Skip | None = None
+) -> None:
     """The first post of `queue` that the user has not labelled yet.
 
     Args:
@@ -100,7 +102,7 @@ def show_deck(queue: Queue, notebook: Notebook, run: Run | None, name: object, o
         name: Identifies the queue. When it changes, the browser starts afresh.
     """
     outbox = _name(notebook.path, notebook.dataset.digest)
-    widget = f"deck-{_name(outbox, name, queue.by_modality)}"
+    widget = f"review-{_name(outbox, name, queue.by_modality)}"
     sent, corrections = _sent(widget), _corrections(notebook)
     labelled = queue.labelled(corrections)
     upcoming = queue.upcoming(labelled | set(sent["skipped"]), AHEAD + 1)
@@ -115,9 +117,9 @@ def show_deck(queue: Queue, notebook: Notebook, run: Run | None, name: object, o
         "total": len(queue.keys),
         "labelled": len(labelled),
         "saved": [edit["id"] for edit in sent["edits"] if edit["id"] in saved],
-        "problem": st.session_state.pop("deck problem", None),
+        "problem": st.session_state.pop("review problem", None),
         "outbox": f"dubio labels {outbox}",
         "colours": LABEL_COLOURS,
     }
-    deck = st.components.v2.component("deck", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
-    deck(key=widget, data=content, on_sent_change=lambda: _save(widget, notebook, on_skip))
+    cards = st.components.v2.component("review", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
+    cards(key=widget, data=content, on_sent_change=lambda: _save(widget, notebook, on_skip))

@@ -4,7 +4,7 @@
 
 const RESEND = 3000; // milliseconds
 const QUESTIONS = { label: "The post is", text_label: "The text is", image_label: "The picture is" };
-const decks = new WeakMap();
+const reviews = new WeakMap();
 
 const isTyping = (event) => event.composedPath()[0].matches?.("input:not([type=checkbox], [type=radio]), textarea");
 
@@ -15,7 +15,7 @@ function pictureOf({ picture }) {
   return image;
 }
 
-class Deck {
+class Review {
   constructor(root, data) {
     this.part = (id) => root.querySelector(`#${id}`);
     this.line = []; // the cards to come, with the current one first
@@ -182,10 +182,10 @@ class Deck {
 }
 
 export default function ({ parentElement, data, setStateValue }) {
-  if (!decks.has(parentElement)) decks.set(parentElement, new Deck(parentElement, data));
-  decks.get(parentElement).receive(data, setStateValue);
+  if (!reviews.has(parentElement)) reviews.set(parentElement, new Review(parentElement, data));
+  reviews.get(parentElement).receive(data, setStateValue);
   return () => {
-    decks.get(parentElement)?.close();
-    decks.delete(parentElement);
+    reviews.get(parentElement)?.close();
+    reviews.delete(parentElement);
   };
 }
