@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.duplicates import picture_groups, text_groups
-from ..data.fingerprints import fingerprints
+from ..data.fingerprints import picture_prints
 from ..progress import Progress, Stage, silent
 
 
@@ -41,7 +41,7 @@ def find_duplicates(
         progress(Stage("Comparing texts"), 0, 1)
         found = text_groups(frame["text"].tolist())
     else:
-        found = picture_groups(fingerprints(dataset.posts(), progress)[:, 1])
+        found = picture_groups(picture_prints(dataset, progress))
     posts = pd.DataFrame(
         {
             "group": found,
@@ -57,7 +57,11 @@ def find_duplicates(
     grouped = posts.groupby("group")
 
     def listed(column: str) -> "pd.Series[str]":
-        return grouped[column].agg(lambda values: ", ".join(sorted(set(values.dropna()))))
+        """A column has a few values, and there may be a hundred thousand groups."""
+        names = pd.Series("", grouped.size().index, dtype=str)
+        for value in sorted(set(posts[column].dropna())):
+            names = names.mask((posts[column] == value).groupby(posts["group"]).any(), names + ", " + value)
+        return names.str.removeprefix(", ")
 
     groups = {
         "posts": grouped.size(),

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from .fingerprints import FEATURELESS, Prints
+from .near_hashes import components, near_groups
 from .texts import words
 
 Groups = NDArray[np.int64]  # a group number for each post
@@ -30,11 +29,6 @@ def _bucket_mates(bucketings: Iterable[NDArray[np.uint64]]) -> Pairs:
             mates = np.stack([order[:-step], order[step:]])
             pairs.append(mates[:, buckets[mates[0]] == buckets[mates[1]]])
     return np.concatenate(pairs, axis=1)
-
-
-def _components(pairs: Pairs, count: int) -> Groups:
-    graph = coo_array((np.ones(pairs.shape[1], dtype=bool), tuple(pairs)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
 
 def _spread(groups: Groups, which: NDArray[np.intp], comparable: NDArray[np.bool_]) -> Groups:
@@ -63,18 +57,17 @@ def text_groups(texts: Sequence[str]) -> Groups:
         for a, b in np.unique(_bucket_mates(_minhash_bands(sets)), axis=1).T.tolist()
         if len(sets[a] & sets[b]) >= max(FEWEST_WORDS, SHARED_WORDS * len(sets[a] | sets[b]))
     ]
-    return _spread(_components(np.array(near, dtype=np.int64).reshape(-1, 2).T, len(sets)), which, spelled != "")
+    return _spread(components(np.array(near, dtype=np.int64).reshape(-1, 2).T, len(sets)), which, spelled != "")
 
 
 def picture_groups(prints: Prints) -> Groups:
-    """Group pictures by perceptual hash. Hashes within PICTURE_BITS agree on one of PICTURE_BITS + 1 slices."""
+    """Group pictures whose perceptual hashes are within PICTURE_BITS. No such pair is missed."""
     distinct, which = np.unique(prints, return_inverse=True)
-    width = 64 // (PICTURE_BITS + 1)
-    pairs = _bucket_mates(distinct >> np.uint64(i * width) & np.uint64(2**width - 1) for i in range(PICTURE_BITS + 1))
-    near = pairs[:, np.bitwise_count(distinct[pairs[0]] ^ distinct[pairs[1]]) <= PICTURE_BITS]
-    return _spread(_components(near, len(distinct)), which, prints > FEATURELESS)
+    blank = int((distinct <= FEATURELESS).sum())  # these stand for no picture, and must not join any
+    groups = np.concatenate([np.arange(blank), blank + near_groups(distinct[blank:], PICTURE_BITS)])
+    return _spread(groups, which, prints > FEATURELESS)
 
 
 def joined(*groupings: Groups) -> Groups:
     """Posts that any of the groupings puts together."""
-    return _components(_bucket_mates(groups.astype(np.uint64) for groups in groupings), len(groupings[0]))
+    return components(_bucket_mates(groups.astype(np.uint64) for groups in groupings), len(groupings[0]))

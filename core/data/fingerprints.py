@@ -9,11 +9,14 @@ from dataclasses import replace
 
 import imagehash
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DubioError
 from ..progress import Progress, Stage, silent
+from .dataset import Dataset, posts_of
 from .posts import Picture, Post
+from .text_arrays import batches_of
 from .texts import words
 
 Prints = NDArray[np.uint64]
@@ -52,6 +55,19 @@ def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
         prints[i] = text_print(post.text), picture_print(post.image)
         progress(FINGERPRINTING, i + 1, len(posts))
     return prints
+
+
+def picture_prints(dataset: Dataset, progress: Progress = silent) -> Prints:
+    """The print of each post's picture. A file that several posts name is read once."""
+    which, names = pd.factorize(dataset.frame["image"])
+    firsts, prints = np.unique(which, return_index=True)[1], np.zeros(len(names), dtype=np.uint64)
+    posts = (
+        post for rows in batches_of(len(names)) for post in posts_of(dataset.frame.iloc[firsts[rows]], dataset.files)
+    )
+    for i, post in enumerate(posts):
+        prints[i] = picture_print(post.image)
+        progress(FINGERPRINTING, i + 1, len(names))
+    return prints[which]
 
 
 def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> NDArray[np.bool_]:

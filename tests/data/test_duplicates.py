@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.sparse.csgraph import connected_components
 
+from core.data import near_hashes
 from core.data.duplicates import joined, picture_groups, text_groups
 from core.data.fingerprints import among, fingerprints, picture_print, text_print
 from core.data.posts import Picture, Post
@@ -43,6 +45,47 @@ def test_resized_pictures_are_grouped_and_plain_ones_are_not():
     files += [as_bytes(Image.new("RGB", (9, 9), colour)) for colour in ("red", "blue")]
     prints = np.array([picture_print(Picture.of(file)) for file in files], dtype=np.uint64)
     assert partition(picture_groups(prints)) == [[0, 1], [2], [3], [4]]
+
+
+def flips(rng, count, bits):
+    return np.bitwise_xor.reduce(np.uint64(1) << rng.integers(64, size=(bits, count), dtype=np.uint64))
+
+
+def anywhere(rng, count):
+    return rng.integers(2**64, size=count, dtype=np.uint64)
+
+
+HASHES = {
+    "pairs at 4 and 5 bits": lambda rng: (
+        np.tile(anywhere(rng, 300), 3)
+        ^ np.concatenate([np.zeros(300, np.uint64), flips(rng, 300, 4), flips(rng, 300, 5)])
+    ),
+    "most bits shared": lambda rng: anywhere(rng, 1_500) >> np.uint64(38) | np.uint64(2**63),
+    "variants of a few memes": lambda rng: rng.choice(anywhere(rng, 3), 1_500) ^ flips(rng, 1_500, 4),
+    "repeats": lambda rng: rng.choice(anywhere(rng, 1) ^ flips(rng, 60, 4), 1_500),
+}
+
+
+@pytest.mark.parametrize("largest", [16, near_hashes.LARGEST_COMPARED])
+@pytest.mark.parametrize("kind", HASHES)
+def test_pictures_are_grouped_as_comparing_all_pairs_would(monkeypatch, kind, largest):
+    monkeypatch.setattr(near_hashes, "LARGEST_COMPARED", largest)
+    prints = HASHES[kind](np.random.default_rng(0))
+    expected = connected_components(np.bitwise_count(prints[:, None] ^ prints) <= 4)[1]
+    assert 1 < len(set(expected)) < len(prints)
+    assert partition(picture_groups(prints)) == partition(expected)
+
+
+def test_a_crowd_of_alike_hashes_is_not_compared_in_all_pairs(monkeypatch):
+    compared, count_bits = [], np.bitwise_count
+    monkeypatch.setattr(np, "bitwise_count", lambda bits: compared.append(bits.size) or count_bits(bits))
+    prints = np.arange(50_000, dtype=np.uint64) + np.uint64(2**63)  # equal in 48 bits, and chained by single bits
+    assert len(set(picture_groups(prints))) == 1
+    assert sum(compared) < 5 * near_hashes.LARGEST_COMPARED * len(prints)  # a tenth of all pairs
+
+
+def test_a_missing_picture_joins_no_others():
+    assert partition(picture_groups(np.array([0, 0b1111, 0b11110000], dtype=np.uint64))) == [[0], [1], [2]]
 
 
 def test_groups_join_through_either_modality():

@@ -1,0 +1,91 @@
+"""Every pair of 64-bit hashes that differ in few bits, by multi-index hashing (Norouzi, Punjani and Fleet 2012).
+
+Cut the bits into one more part than may differ, and two near hashes are equal on at least one part. So hashes are
+compared only within the buckets of each part. Real hashes are skewed, so a bucket may be large. The same argument holds
+for its other bits, and it is cut again, unless it is known to be one group already.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+Hashes = NDArray[np.uint64]
+Positions = NDArray[np.int64]
+
+LARGEST_COMPARED = 512  # comparing all pairs of a bucket this large costs about as much as cutting it again
+FEWEST_MERGED = 1_000  # pairs
+
+
+def components(pairs: Positions, count: int) -> Positions:
+    """A group for each of `count` items, numbered in the order of their first items. `pairs` is (2, pairs)."""
+    graph = coo_array((np.ones(pairs.shape[1], dtype=bool), tuple(pairs)), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
+
+
+class _Search:
+    """Pairs are merged into groups as they are found, because a crowd of near hashes has quadratically many."""
+
+    def __init__(self, hashes: Hashes, distance: int) -> None:
+        self.hashes, self.distance = hashes, distance
+        self.groups = np.arange(len(hashes))
+        self._pairs: list[Positions] = []
+        self._pair_count = 0
+
+    def merge(self) -> None:
+        if self._pair_count:
+            self.groups = components(np.concatenate(self._pairs, axis=1), len(self.groups))[self.groups]
+        self._pairs, self._pair_count = [], 0
+
+    def search(self, items: Positions, bits: np.uint64) -> None:
+        """Find the near pairs among those of `items` that are equal in the set `bits`."""
+        keys = self.hashes[items] & bits
+        order = keys.argsort()
+        items, keys = items[order], keys[order]
+        starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+        sizes, groups = np.diff(starts, append=len(items)), self.groups[items]
+        is_open = np.minimum.reduceat(groups, starts) != np.maximum.reduceat(groups, starts)
+        is_large = sizes > LARGEST_COMPARED
+        is_compared = np.repeat(is_open & ~is_large, sizes)
+        self._compare(items[is_compared], np.repeat(sizes, sizes)[is_compared])
+        if (is_cut := is_open & is_large).any():
+            hashes = self.hashes[items]
+            varying = np.bitwise_or.reduceat(hashes, starts) ^ np.bitwise_and.reduceat(hashes, starts)
+            for part in self._parts(int(np.bitwise_or.reduce(varying[is_cut]))):
+                self.search(items[np.repeat(is_cut, sizes)], bits | part)
+
+    def _parts(self, bits: int) -> list[np.uint64]:
+        """Dealt out in turn, since neighbouring bits of a perceptual hash tend to agree."""
+        single = [1 << place for place in range(64) if bits >> place & 1]
+        return [np.uint64(sum(single[start :: self.distance + 1])) for start in range(self.distance + 1)]
+
+    def _compare(self, items: Positions, sizes: Positions) -> None:
+        """All pairs within each bucket. `items` are bucket by bucket, and `sizes` has the size of each one's."""
+        order = np.argsort(-sizes, kind="stable")
+        items, descending = items[order], -sizes[order]
+        hashes = self.hashes[items]
+        for step in range(1, int(sizes.max(initial=0))):
+            end = descending.searchsorted(-step)  # later buckets have no two items so far apart
+            near = np.flatnonzero(np.bitwise_count(hashes[: end - step] ^ hashes[step:end]) <= self.distance)
+            if len(near):
+                self._join(self.groups[items[near]], self.groups[items[near + step]])
+
+    def _join(self, first: Positions, second: Positions) -> None:
+        self._pairs.append(np.stack([first, second])[:, first != second])
+        self._pair_count += self._pairs[-1].shape[1]
+        if self._pair_count > max(FEWEST_MERGED, len(self.groups) // 8):  # a merge takes time for every hash
+            self.merge()
+
+
+def near_groups(hashes: Hashes, distance: int) -> Positions:
+    """The groups that a chain of hashes joins, each within `distance` bits of the next.
+
+    Args:
+        hashes: Distinct ones.
+        distance: Under 10, so that a large bucket has a varying bit for each part.
+    """
+    search = _Search(hashes, distance)
+    if len(hashes):
+        search.search(np.arange(len(hashes)), np.uint64(0))
+    search.merge()
+    return search.groups
