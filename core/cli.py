@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from .errors import DubioError
+from .errors import DubioError, refusing_out_of_memory
 
 NOISE_KINDS = "gaussian, salt-pepper, blur, jpeg, typos, missing-text or missing-image"
 DATA_HELP = "a table, an export, MVSA, or a folder or zip of pictures"
@@ -290,7 +290,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = _parse(_with_labels_attached(sys.argv[1:] if arguments is None else arguments))
-        status: int = importlib.import_module(f".commands.{options.command}", __package__).run(options)
+        with refusing_out_of_memory():
+            status: int = importlib.import_module(f".commands.{options.command}", __package__).run(options)
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # as in `dubio predict posts.csv | head`

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ..data.columns import Layout
 from ..data.predictions import has_class_columns
-from ..errors import DubioError
+from ..errors import DubioError, refusing_out_of_memory
 from ..workspace.sources import Source, Sources, Upload
 from .forgetting import offer_forgetting
 from .preview import open_as_asked, review
@@ -97,9 +97,10 @@ def _ask(key: str, action: str) -> bool:
 def data_form(form: str, action: str) -> None:
     """Ends by choosing the new data on every page."""
     try:
-        if _ask(f"{form} {st.session_state.get(f'{form} round', 0)}", action):
-            _start_afresh(form)
-            st.rerun()
+        with refusing_out_of_memory():
+            if _ask(f"{form} {st.session_state.get(f'{form} round', 0)}", action):
+                _start_afresh(form)
+                st.rerun()
     except DubioError as error:
         st.error(plain(str(error)))
 

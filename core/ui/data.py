@@ -14,7 +14,7 @@ from ..data.dataset import Dataset
 from ..data.failures import any_readable_again
 from ..data.relabelling import relabelled
 from ..data.splits import read_splits
-from ..errors import DamagedFile, DubioError
+from ..errors import DamagedFile, DubioError, refusing_out_of_memory
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.outside import OutsideRun
 from ..evaluation.runs import OUTSIDE, Run, RunStore
@@ -236,7 +236,8 @@ def _problem_with(name: str | None) -> str | None:
         return f"Your data sets cannot be listed. {error}"
     try:
         if name in sources:
-            open_data(name)
+            with refusing_out_of_memory():
+                open_data(name)
     except DubioError as error:
         return f"{name} cannot be opened, so this is dubio's own data. {error} Put it back, or add it again."
     return None

@@ -7,7 +7,7 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from ..errors import DubioError
+from ..errors import DubioError, refusing_out_of_memory
 from ..figures.colours import GREY, LABEL_COLOURS
 from ..storage.paths import ASSETS, ROOT
 from . import url
@@ -100,7 +100,8 @@ def section(draw: Callable[P, None]) -> Callable[P, None]:
     @functools.wraps(draw)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            draw(*args, **kwargs)
+            with refusing_out_of_memory():
+                draw(*args, **kwargs)
         except NothingToShow:
             pass
         except DubioError as error:

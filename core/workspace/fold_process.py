@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..errors import DubioError
+from ..errors import DubioError, refusing_out_of_memory
 from ..evaluation.runs import RunStore
 from ..progress import LOADING_TORCH, Progress, Stage
 from .processes import start_module
@@ -44,9 +44,10 @@ def _work(order: dict[str, Any], pipe: TextIO) -> None:
         print(json.dumps({"stage": stage.label, "done": done, "total": total}), file=pipe, flush=True)
 
     try:
-        dataset = Source.of(order["source"]).read()
-        run = cross_validate(dataset, Recipe(order["method"]), order["folds"], progress)
-        RunStore(Path(order["store"])).save(dataset, run)
+        with refusing_out_of_memory():
+            dataset = Source.of(order["source"]).read()
+            run = cross_validate(dataset, Recipe(order["method"]), order["folds"], progress)
+            RunStore(Path(order["store"])).save(dataset, run)
     except DubioError as error:
         print(json.dumps({"error": str(error)}), file=pipe, flush=True)
 

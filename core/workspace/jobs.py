@@ -10,7 +10,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ..errors import DubioError
+from ..errors import DubioError, refusing_out_of_memory
 from ..progress import Progress, Stage, Stopped
 
 T = TypeVar("T")
@@ -99,7 +99,8 @@ class Job(Generic[T]):
     def _run(self, work: Callable[[Progress], T]) -> None:
         try:
             self._report(STARTING, 0, 1)
-            self.result = work(self._report)
+            with refusing_out_of_memory():
+                self.result = work(self._report)
             self.succeeded = True
         except Stopped:
             pass

@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..data.splits import read_splits
-from ..errors import DubioError
+from ..errors import DubioError, refusing_out_of_memory
 from ..inference.catalog import CARD, RESEEDED, SHIPPED, read_card
 from ..progress import LOADING_TORCH, Stage, Stopped
 from ..storage.atomic import write_file, write_folder
@@ -170,7 +170,8 @@ class Training:
         with FileLock(self.folder / "lock", timeout=START_SECONDS):
             try:
                 self._report(stage=LOADING_TORCH.label)
-                self._report(remark=self._train())
+                with refusing_out_of_memory():
+                    self._report(remark=self._train())
             except Stopped:
                 self._report()
             except DubioError as error:
