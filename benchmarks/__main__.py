@@ -20,6 +20,7 @@ from . import (
     room,
     scaling,
     starting,
+    tables,
     training,
 )
 
@@ -38,6 +39,7 @@ BENCHMARKS = {
     "first": starting.first_start,
     "room": room.run,
     "stream": scaling.run,
+    "tables": tables.run,
     "browser": browsing.run,
     "review": reviewing.run,
     "million": browsing.million,
@@ -49,6 +51,7 @@ parser.add_argument("names", nargs="*", default=list(BENCHMARKS), metavar="NAME"
 parser.add_argument("--data", type=Path, help="an MVSA folder or a labelled table (default: made-up posts)")
 parser.add_argument("--posts", type=int, default=500, help="how many posts to predict (default: %(default)s)")
 parser.add_argument("--phones", type=int, default=50, help="how many phones are in the room (default: %(default)s)")
+parser.add_argument("--rows", type=int, default=10**6, help="how many rows `tables` reads (default: %(default)s)")
 options = parser.parse_args()
 
 if unknown := set(options.names) - set(BENCHMARKS):

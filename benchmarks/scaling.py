@@ -1,21 +1,15 @@
 """`dubio predict` on more and more distinct posts, with an encoder so small that the rest shows."""
 
-import sys
-import time
 from argparse import Namespace
 from pathlib import Path
 
+from core.limits import MB
 from scripts.browser import DUBIO
 
 from .made_up import write_texts
-from .timing import command
+from .timing import command, measured
 
 SIZES = (500, 5_000, 50_000)
-
-# A child's peak starts from its parent's size, so a small process stands between.
-_PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def run(options: Namespace, scratch: Path) -> None:
@@ -31,9 +25,5 @@ def run(options: Namespace, scratch: Path) -> None:
             "--out",
             scratch / "a.csv",
         ]
-        start = time.perf_counter()
-        peak = int(command([sys.executable, "-c", _PEAK, *arguments], scratch)) / (
-            2**20 if sys.platform == "darwin" else 2**10
-        )
-        name = f"`dubio predict`, {size:,} posts"
-        print(f"  {name:<44}{time.perf_counter() - start:10.1f} s, peak {peak:,.0f} MB", flush=True)
+        cost, name = measured(arguments, scratch), f"`dubio predict`, {size:,} posts"
+        print(f"  {name:<44}{cost.seconds:10.1f} s, peak {cost.peak / MB:,.0f} MB", flush=True)

@@ -3,13 +3,22 @@
 import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 from scripts.browser import ROOT
+
+# A child's peak starts from its parent's size, so a small process stands between.
+_MEASURE = """import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -31,6 +40,19 @@ def command(arguments: Sequence[object], home: Path) -> str:
     if done.returncode:
         raise SystemExit(done.stderr)
     return done.stdout
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak: float  # the most resident memory, in bytes
+
+
+def measured(arguments: Sequence[object], home: Path) -> Cost:
+    """What a command takes, from the start of its process to the end."""
+    wall, cpu, peak = map(float, command([sys.executable, "-c", _MEASURE, *arguments], home).split())
+    return Cost(wall, cpu, peak if sys.platform == "darwin" else peak * 1024)
 
 
 def compare(name: str, ours: float, baseline: float) -> None:

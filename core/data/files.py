@@ -213,9 +213,19 @@ class Folder(Tree):
 
     def stamp(self, name: str) -> str:
         exact = f"{self.root}/{name}"  # most names are, and a million Path objects take a minute
-        plain = not self.confined and not name.startswith(("/", "\\")) and os.path.isfile(exact)
-        path = exact if plain else self.locate(name)
+        is_plain = not self.confined and not name.startswith(("/", "\\"))
+        if is_plain and os.path.isfile(exact):
+            path: str | Path | None = exact
+        else:
+            path = None if is_plain and self._lacks_start_of(name) else self.locate(name)
         return f"{(status := os.stat(path)).st_size}:{status.st_mtime_ns}" if path else ""
+
+    def _lacks_start_of(self, name: str) -> bool:
+        """A quick answer for a table that came without its pictures."""
+        top = name.replace("\\", "/").partition("/")[0]
+        return not (
+            is_absolute(name) or os.path.exists(f"{self.root}/{top}") or folded(top) in self._listing(self.root)
+        )
 
     def names(self, folder: str = "", depth: int | None = None) -> list[str]:
         found, visited = [], set()

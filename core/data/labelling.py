@@ -42,7 +42,8 @@ def as_labels(codes: NDArray[np.integer]) -> "pd.Categorical[str]":
 
 def codes_of(column: "pd.Series") -> Codes:
     """The codes of a categorical column, with NONE where it is empty."""
-    return np.asarray(column.cat.codes)
+    # NumPy would ask the series for attributes, and pandas would look for them in its index, hashing every key.
+    return np.asarray(column.cat.codes.to_numpy())
 
 
 def label_posts(votes: Codes, rule: str = "majority", lone: Codes | None = None) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from .own_columns import OwnColumn, OwnColumns
 from .roles import Column, Roles, choose_roles, no_content
 from .tables import Table
 from .tables.grid import column_name
-from .text_arrays import TextArray
+from .text_arrays import TextArray, batches_of
 
 MOST_ANNOTATORS = 500
 
@@ -156,16 +157,18 @@ def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> li
 def _codes(columns: list[list[TextArray]], table: Table, layout: Layout) -> Codes:
     """From label cells [annotator][target][row] to codes (rows, annotators, 3)."""
     votes = np.empty((len(table), len(columns), len(LABEL_ROLES)), np.int8)
-    unknown: list[tuple[int, str]] = []  # with the first row of each
+    unknown: list[tuple[int, str]] = []  # each value, after the row where a batch first has it
+    code_of = cache(layout.code)
     for annotator, targets in enumerate(columns):
         for target, cells in enumerate(targets):
-            values, which = cells.distinct(), cells.codes()
-            codes = [layout.code(value) for value in values]
-            if None in codes:
-                first_rows = np.unique(which, return_index=True)[1].tolist()
-                unknown += [(first_rows[index], values[index]) for index, code in enumerate(codes) if code is None]
-            else:
-                votes[:, annotator, target] = np.array(codes, np.int8)[which]
+            for rows in batches_of(len(table)):
+                values, which = cells[rows].distinct(), cells[rows].codes()
+                codes = list(map(code_of, values))
+                if None in codes:
+                    first_rows = (rows.start + np.unique(which, return_index=True)[1]).tolist()
+                    unknown += [(first_rows[index], values[index]) for index, code in enumerate(codes) if code is None]
+                else:
+                    votes[rows, annotator, target] = np.array(codes, np.int8)[which]
     if unknown:
         unknown.sort(key=lambda each: each[0])
         raise LabelsUnclear([value for _, value in unknown], table.place(unknown[0][0]))

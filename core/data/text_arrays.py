@@ -66,8 +66,8 @@ class TextArray(Sequence[str]):
     @classmethod
     def numbered(cls, count: int) -> "TextArray":
         """The numbers from 1 to `count`."""
-        numbers = pa.array(np.arange(1, count + 1))
-        return cls.joined(numbers[rows].cast(pa.large_string()) for rows in batches_of(count))
+        parts = (range(1, count + 1)[rows] for rows in batches_of(count))
+        return cls.joined(pa.array(np.arange(part.start, part.stop)).cast(pa.large_string()) for part in parts)
 
     def __len__(self) -> int:
         return len(self.arrow)
@@ -92,7 +92,7 @@ class TextArray(Sequence[str]):
         return texts
 
     def series(self) -> "pd.Series[str]":
-        return pd.Series(pd.arrays.ArrowStringArray(self.arrow, dtype=pd.StringDtype("pyarrow", np.nan)), copy=False)
+        return pd.Series(self.arrow, dtype=str, copy=False)
 
     def take(self, rows: NDArray[np.intp]) -> "TextArray":
         return TextArray(self.arrow.take(rows))
@@ -132,7 +132,7 @@ class TextArray(Sequence[str]):
         """With `texts`, in order, in the places that `where` marks."""
         if not where.any():
             return self
-        new, builder, used = TextArray.of(texts).arrow, TextArrayBuilder(), 0
+        new, builder, used = TextArray.of(texts).arrow, TextArrayBuilder(self.arrow.nbytes - 8 * len(self)), 0
         for rows in batches_of(len(self)):
             count = int(where[rows].sum())
             builder.extend(pc.replace_with_mask(self.arrow[rows], where[rows], new[used : used + count]))
@@ -144,10 +144,14 @@ class TextArray(Sequence[str]):
 
 
 class TextArrayBuilder:
-    """Grows one array in place. Joining Arrow's chunks at the end would hold every cell twice."""
+    """Grows one array in place. Joining Arrow's chunks at the end would hold every cell twice.
 
-    def __init__(self) -> None:
-        self._data = bytearray()
+    Args:
+        expected: About how many bytes will come, if that is known. Growing step by step leaves gaps in the heap.
+    """
+
+    def __init__(self, expected: int = 0) -> None:
+        self._data = bytearray(expected)
         self._offsets = array("q", [0])
         self._count = 0  # empty cells at the end have no offsets yet
 
@@ -162,14 +166,16 @@ class TextArrayBuilder:
             bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
             if bounds[-1] > bounds[0]:
                 self._catch_up()
-                self._offsets.frombytes((bounds[1:] + (len(self._data) - bounds[0])).tobytes())
-                self._data += memoryview(data)[bounds[0] : bounds[-1]]
+                start = self._offsets[-1]
+                self._offsets.frombytes((bounds[1:] + (start - bounds[0])).tobytes())
+                self._data[start : self._offsets[-1]] = memoryview(data)[bounds[0] : bounds[-1]]
         self._count += len(cells)
 
     def _catch_up(self) -> None:
-        self._offsets.extend(array("q", [len(self._data)]) * (self._count + 1 - len(self._offsets)))
+        self._offsets.extend(self._offsets[-1:] * (self._count + 1 - len(self._offsets)))
 
     def finish(self) -> TextArray:
+        del self._data[self._offsets[-1] :]
         if not self._data:
             return TextArray.blank(self._count)
         self._catch_up()

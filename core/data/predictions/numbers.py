@@ -23,7 +23,7 @@ def _read(table: Table, positions: Sequence[int]) -> Floats:
     `quantities.read_numbers` is for counts, and would take a logit of 1,234 for a thousand. Here a comma is the
     decimal mark, unless other cells show that a point is.
     """
-    columns = [pd.Series(table.column(position), dtype=str) for position in positions]
+    columns = [table.cells[position].series() for position in positions]
     has_point = any(cells.str.contains(r"\.[^,]*$").any() for cells in columns)
     return np.stack([_column(cells, has_point, table, at) for cells, at in zip(columns, positions, strict=True)], 1)
 

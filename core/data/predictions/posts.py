@@ -74,6 +74,12 @@ def _own_columns(predictions: Predictions, read: Dataset | None) -> OwnColumns:
     for position, header in enumerate(table.header):
         name = header.strip()
         is_content = read is not None and name not in read.own.columns
-        if name and position not in used and plain(name) not in outputs and not is_content:
-            columns.append(OwnColumn(name, pd.Series(table.column(position), dtype=str)))
+        if (
+            name
+            and position not in used
+            and position not in table.unread
+            and plain(name) not in outputs
+            and not is_content
+        ):
+            columns.append(OwnColumn(name, table.cells[position].series()))
     return OwnColumns.of(columns)

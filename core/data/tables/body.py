@@ -27,7 +27,7 @@ class Body:
         self.heading, self.name = heading, name
         self.width = len(heading.header)
         self._notes = list(heading.notes)
-        self._numbers = array("q")
+        self._numbers = array("I")
         self._columns = [TextArrayBuilder() for _ in heading.header]
         self._unread = [
             position
@@ -65,7 +65,7 @@ class Body:
         return True
 
     def _add(self, numbers: NDArray[np.int64], columns: Sequence[Any]) -> None:
-        self._numbers.frombytes(numbers.tobytes())
+        self._numbers.frombytes(numbers.astype(np.uintc).tobytes())
         for position, builder in enumerate(self._columns):
             if position < len(columns) and position not in self._unread:
                 builder.extend(columns[position])

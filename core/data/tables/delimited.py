@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ...errors import DubioError
 from ..cells import cell_kind
 from ..columns import Layout
 from ..decoding import TableText
 from ..files import StoredFile
+from ..text_arrays import batches_of
 from .blocks import ONE_COLUMN, BlockParser
 from .body import Body
 from .grid import Row, Table
@@ -89,13 +89,17 @@ def _swallower(table: Table, separator: str) -> int | None:
     In a file written without quoting, a text that opens a quote and a later one that closes it make such a cell.
     """
     bare = re.compile(re.escape(separator) + "(?! )")  # prose has a space after its commas
-    last, found = len(table.header) - 1, []
-    for position, column in enumerate(table.cells if last else ()):
-        broken = np.flatnonzero(column.mask(lambda cells: pc.match_substring(cells, "\n")))
-        suspects = broken[column.take(broken).contains(f"[{separator}]([^ ]|$)")]
-        for row, cell in zip(suspects, column.take(suspects), strict=True):
-            counts = [len(bare.findall(line)) for line in cell.split("\n")]
-            if counts == [last - position, *[last] * (len(counts) - 2), position]:
-                found.append(table.numbers[row])
-                break
-    return min(found, default=None)
+    last = len(table.header) - 1
+    for rows in batches_of(len(table)) if last else ():
+        found = []
+        for position, whole in enumerate(table.cells):
+            column = whole[rows]
+            broken = np.flatnonzero(column.contains("\n"))
+            suspects = broken[column.take(broken).contains(f"[{separator}]([^ ]|$)")] if len(broken) else broken
+            for row in suspects.tolist():
+                counts = [len(bare.findall(line)) for line in column[row].split("\n")]
+                if counts == [last - position, *[last] * (len(counts) - 2), position]:
+                    found.append(rows.start + row)
+        if found:
+            return table.numbers[min(found)]
+    return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..columns import Layout, plain
+from ..columns import Layout, plain, role_named
 
 FEWEST_NUMBERS = 64  # a shorter list may be the user's own figures, such as the likes of each hour
 SAMPLE_ROWS = 50
@@ -21,9 +21,9 @@ def _length(cell: Any) -> int:
 
 
 def holds_embeddings(name: str, position: int, sample: Iterable[Any], layout: Layout) -> bool:
-    """Whether all filled cells of `sample` are equally long lists of numbers, in a column that was given no role."""
-    if plain(name) in layout.named() or str(position + 1) in layout.columns.values():
+    """Whether a column has no role, and the filled cells of `sample` are several equally long lists of numbers."""
+    if role_named(name) or plain(name) in layout.named() or str(position + 1) in layout.columns.values():
         return False
     lengths = (_length(cell) for cell in sample if cell)
     first = next(lengths, 0)
-    return first >= FEWEST_NUMBERS and all(length == first for length in lengths)
+    return first >= FEWEST_NUMBERS and set(lengths) == {first}

@@ -104,7 +104,8 @@ class _Shards:
         self.batch_rows = min(max(BATCH_BYTES * rows // max(1, self._checked_size()), 1), MOST_BATCH_ROWS)
 
     def _is_embedding(self, field: Any, position: int) -> bool:
-        if not (_is_text(field.type) or hasattr(field.type, "value_field")):
+        kind = getattr(field.type, "storage_type", field.type)  # a tensor is stored as a list
+        if not (_is_text(kind) or hasattr(kind, "value_field")):
             return False
         first = next(self.files[0].iter_batches(SAMPLE_ROWS, columns=[field.name], use_threads=False), None)
         return first is not None and holds_embeddings(field.name, position, first[0].to_pylist(), self.layout)
@@ -221,5 +222,7 @@ def read_parquet(parts: Sequence[StoredFile], name: str, layout: Layout) -> Tabl
             pictures, notes = dict[str, bytes](), list[str]()
             records = Records(as_posts(shards.records(pictures), notes), name, layout, shards.unread)
             return replace(records.table(notes), pictures=pictures)
+        except MemoryError:  # Arrow's is an ArrowException too
+            raise
         except (pa.ArrowException, OSError, ValueError) as error:
             raise DubioError(f"{name} is not a Parquet file that can be read: {error}") from error

@@ -56,7 +56,8 @@ class Records:
         # The paths that count wherever they occur, by their first key, until they are found.
         self._sought: dict[str, set[str]] = {}
         self._found: set[str] = set()
-        for path in chain(KNOWN_PATHS, named := named_paths(layout), *map(_tails, named)):
+        named = named_paths(layout)
+        for path in chain(KNOWN_PATHS, named, *map(_tails, named)):
             self._sought.setdefault(path.partition(".")[0], set()).add(path)
         filled = (each for each in enumerate(records, 1) if unread or _is_filled(each[1]))
         for batch in batched(filled, BATCH_RECORDS):
