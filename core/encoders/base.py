@@ -131,6 +131,7 @@ class Encoder(ABC):
         def run_samples() -> None:
             for done, sample in enumerate(samples, 1):
                 self.run(network, [sample])
+                runtime.return_freed_memory()
                 progress(stage, done, len(samples))
 
         graph = LeanGraph(measure_channels(network, run_samples))

@@ -18,7 +18,7 @@ from ..data.writing_systems import with_unknown_scripts_masked
 from . import pins
 from .base import SAMPLES, Encoder, Outputs, device_of, from_transformers
 from .hub import Files
-from .int8.runtime import Int8Network
+from .int8.runtime import Int8Network, return_freed_memory
 from .tensor_files import StoredEmbedding, StoredTable
 
 if TYPE_CHECKING:
@@ -122,6 +122,7 @@ class Roberta(_Transformer):
         from .int8.blueprints import roberta
 
         vars(self).pop("tokenizer", None)  # up to 300 MB, which the graph needs more. It loads again on use.
+        return_freed_memory()
         return roberta(graph, network, self.pooled_states, self.int8_words)
 
 

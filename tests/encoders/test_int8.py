@@ -9,13 +9,13 @@ import pytest
 import torch
 import transformers
 from filelock import FileLock
-from onnx import numpy_helper
+from onnx import TensorProto, numpy_helper
 from torch import nn
 
 from core import read_posts
 from core.encoders import hardware
 from core.encoders.hardware import Hardware, best_hardware
-from core.encoders.int8 import runtime
+from core.encoders.int8 import mapping, runtime
 from core.encoders.int8.graph import Graph, measure_channels
 from core.encoders.int8.serialising import LeanGraph
 from core.encoders.picture import Siglip
@@ -103,6 +103,17 @@ def test_the_lean_file_is_the_one_that_protobuf_writes():
     channels = measure_channels(network, lambda: encoder.run(network, PICTURES))
     plain, lean = encoder._blueprint(Graph(channels), network), LeanGraph(channels)
     assert b"".join(lean.pieces(encoder._blueprint(lean, network))) == plain.SerializeToString()
+
+
+def test_a_large_table_is_read_from_the_graphs_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(mapping, "SMALLEST_TABLE", 1_000)
+    graph, table = Graph({}), np.random.default_rng(0).integers(-127, 128, (300, 8), dtype=np.int8)
+    scales = graph.op("Gather", np.ones((300, 1)), graph.INPUT)
+    rows = graph.op("Cast", graph.op("Gather", table, graph.INPUT), to=TensorProto.FLOAT)
+    (path := tmp_path / "graph.onnx").write_bytes(graph.finish(np.dtype(np.int64), rows, scales).SerializeToString())
+    network = runtime.Int8Network(path)
+    assert list(network.session.borrowed) == ["constant1"]
+    assert np.array_equal(network(torch.tensor([299, 0, 7]))[0], table[[299, 0, 7]])
 
 
 def test_a_kept_conversion_needs_no_weights(monkeypatch):

@@ -23,6 +23,7 @@ from ...errors import DubioError
 from ...progress import Progress, Stage
 from ...storage.atomic import DRAFTS, writing
 from ..onnx_session import new_session
+from .mapping import mapped_tables
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -45,12 +46,12 @@ class Int8Network(nn.Module):
 
     @cached_property
     def session(self) -> "InferenceSession":
-        return new_session(self.graph)
+        return new_session(self.graph, constants=mapped_tables(self.graph) if isinstance(self.graph, Path) else None)
 
     def open(self) -> None:
         """Start the session now. Otherwise a closed one starts with its next batch."""
         _ = self.session
-        _return_freed_memory()
+        return_freed_memory()
 
     def close(self) -> None:
         """Free the session, once any batch that is under way has ended. One whose file is gone must stay."""
@@ -131,14 +132,14 @@ def _making_room() -> Iterator[None]:
     others = list(_networks)
     for network in others:
         network.close()
-    _return_freed_memory()
+    return_freed_memory()
     yield
     gc.collect()
-    _return_freed_memory()
+    return_freed_memory()
     for network in others:
         network.open()
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":  # whose malloc would keep hundreds of megabytes
         ctypes.CDLL(None).malloc_trim(0)
