@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from .chart import Area, Axis, Box, Chart, Line, Text, band
 from .colours import GREY, class_colours, faded
-from .simplex import CORNERS, X, Y, belief_bar, corner_names, ring, simplex_chart, triangle
+from .simplex import CORNERS, X, Y, belief_bar, corner_names, opinion_numbers, ring, simplex_chart, triangle
 
 Floats = NDArray[np.float64]
 
@@ -30,13 +32,17 @@ def answer_chart(
         others: The model's probabilities for all posts, shape (posts, classes).
     """
     names = [_short(name) for name in classes]
-    if len(classes) == len(CORNERS):
-        if evidence is None:
-            return _point_chart(title, names, probabilities, others, height)
-        return simplex_chart(evidence.tolist(), title, height, names)
-    if len(classes) == 2 and evidence is not None:
-        return _beta_chart(title, names, evidence, height)
-    return _bar_chart(title, names, probabilities, height)
+    if len(classes) == len(CORNERS) and evidence is None:
+        chart = _point_chart(title, names, probabilities, others, height)
+    elif len(classes) == len(CORNERS) and evidence is not None:
+        chart = simplex_chart(evidence.tolist(), title, height, names)
+    elif len(classes) == 2 and evidence is not None:
+        chart = _beta_chart(title, names, evidence, height)
+    else:
+        chart = _bar_chart(title, names, probabilities, height)
+    if evidence is None:
+        return replace(chart, numbers=pd.DataFrame({"class": classes, "probability": probabilities}))
+    return replace(chart, numbers=opinion_numbers(evidence, classes))
 
 
 def _point_chart(title: str, classes: Sequence[str], probabilities: Floats, others: Floats, height: int) -> Chart:

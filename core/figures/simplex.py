@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..inference.prediction import ModalityOpinion
@@ -111,6 +112,14 @@ def corner_names(classes: Sequence[str], text_size: int = 15) -> list[Text]:
     ]
 
 
+def opinion_numbers(evidence: Floats, classes: Sequence[str]) -> pd.DataFrame:
+    strength = evidence.sum() + len(evidence)
+    shares = {"belief": evidence, "probability": evidence + 1, "uncertainty": len(evidence)}
+    return pd.DataFrame(
+        {"class": classes, "evidence": evidence, **{name: own / strength for name, own in shares.items()}}
+    )
+
+
 def simplex_chart(
     evidence: Sequence[float], title: str, height: int = 330, classes: Sequence[str] = LABELS, text_size: int = 15
 ) -> Chart:
@@ -128,4 +137,4 @@ def simplex_chart(
     if np.ptp(outlines[0], axis=0).max() < NEEDLE:
         layers += _lens(outlines, mean, colour)
     layers += [*ring(mean), *corner_names(classes, text_size), *belief_bar(amounts, classes, text_size)]
-    return Chart(title, X, Y, layers, height, aspect=0.85, square=True)
+    return Chart(title, X, Y, layers, height, aspect=0.85, square=True, numbers=opinion_numbers(amounts, classes))

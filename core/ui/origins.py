@@ -1,7 +1,11 @@
 """What a saved figure says of its data, since it leaves the page and its captions behind."""
 
+from ..data.posts import Post
+from ..data.texts import as_displayed
 from . import url
 from .data import Data
+
+QUOTED_CHARACTERS = 140
 
 
 def describe_data(data: Data) -> str:
@@ -19,3 +23,10 @@ def describe_data(data: Data) -> str:
     if data.dataset.votes is not data.dataset.original.votes:
         sentences.append("Labels given in dubio take the place of the file's.")
     return " ".join(sentences)
+
+
+def describe_post(post: Post) -> str:
+    """For the figures of one post's answer."""
+    text = as_displayed(post.text[:QUOTED_CHARACTERS]) + ("\u2026" if len(post.text) > QUOTED_CHARACTERS else "")
+    picture = ", with a picture" if post.image else ""
+    return f"Post: \u201c{text}\u201d{picture}." if post.has_text else "Post: a picture without a text."

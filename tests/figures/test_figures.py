@@ -35,6 +35,11 @@ def test_any_opinion_is_drawn_inside_its_triangle(evidence):
     assert bar[-1].right == pytest.approx(1) and bar[-1].right - bar[-1].left == pytest.approx(3 / (sum(evidence) + 3))
 
 
+def test_an_opinions_numbers():
+    numbers = simplex.simplex_chart([0, 2, 5], "").numbers  # the strength is 7 + 3
+    assert numbers.iloc[2].tolist() == ["positive", 5, 0.5, 0.6, 0.3]
+
+
 def test_only_a_needle_is_magnified():
     def magnified(evidence):
         return any(

@@ -19,6 +19,7 @@ from ..composer import picture_uploader, preview
 from ..data import Data, models_on, outside_run, outside_runs, runs_on
 from ..live import ready_predictor
 from ..mattered import show_what_mattered
+from ..origins import describe_post
 from ..outside_answer import show_outside_answer
 from ..session import choose_model, models
 from ..shell import choose_view, page, plain
@@ -115,7 +116,7 @@ def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predic
             if predictor is None:
                 _warn_if_seen(own, name, post)
             drawn = _show_narrow(own, post, side)
-        return {f"{_title(name)}, {part}": chart for part, chart in drawn.items()}
+        return {f"{_title(name)}, {part}": chart.about(f"Model: {_title(name)}.") for part, chart in drawn.items()}
 
     rivals = _rivals(data, model)
     columns = st.columns(2, border=True) if rivals else [st.container(border=True, width=560)]
@@ -128,7 +129,8 @@ def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predic
             charts |= show_model(
                 choose_model("Second model", "second", usual, rivals, label_visibility="collapsed"), "second"
             )
-    offer_figures(charts, "case")
+    words = describe_post(post) if data.dataset.has_content else ""
+    offer_figures(charts, "case", f"Data: {data.name}, id {key}. {words}")
 
 
 def _title(model: str) -> str:

@@ -13,7 +13,7 @@ from ...data.texts import as_displayed
 from ...evaluation.robustness import NoiseSweep, PostNoise, answered_by_all, on_curve, outside_scores
 from ...evaluation.runs import Run
 from ...figures.calibration import noise_chart, sweep_chart
-from ...inference.catalog import model_digest
+from ...inference.catalog import model_digest, model_title
 from ...workspace import shipped
 from ...workspace.sources import SHIPPED_COUNTS
 from .. import composer, url
@@ -23,7 +23,7 @@ from ..data import Data, open_data, outside_runs, show_origin
 from ..filters import choose_posts
 from ..gallery import offer_table
 from ..live import ready_predictor
-from ..origins import describe_data
+from ..origins import describe_data, describe_post
 from ..parts import choose_scored_part, in_part, part_in_words, parts_of
 from ..session import choose_model, choose_models, models
 from ..url import in_url
@@ -114,7 +114,11 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
             chart = charts[f"Sweep of the {name}"] = sweep_chart(f"Noise in the {name}", rows, epsilon)
             show_chart(replace(chart, height=SWEEP_HEIGHT), f"sweep {name}")
     with columns[2]:
-        offer_figures(charts, "noisy")
+        damage = (
+            f"Text noise: {noise.text_kind} at \u03b5 = {noise.text_epsilon}. "
+            f"Picture noise: {noise.image_kind} at \u03b5 = {noise.image_epsilon}."
+        )
+        offer_figures(charts, "noisy", f"{describe_post(post)} Model: {model_title(model)}. {damage}")
 
 
 def _own_scores(data: Data, kind: str) -> pd.DataFrame | None:

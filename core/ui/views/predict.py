@@ -21,6 +21,7 @@ from ..history import offer_history, remember
 from ..listed_posts import show_refusal
 from ..live import loaded_predictor, ready_predictor
 from ..mattered import drop_work_on_other_posts, show_what_mattered
+from ..origins import describe_post
 from ..session import choose_model, is_visitor
 from ..shell import plain
 from ..url import in_url
@@ -98,7 +99,7 @@ def _show_answer(post: Post, prediction: Prediction, model: str, is_saved: bool,
         icon = ":material/slideshow:"
         st.download_button("Save slide", slide, "slide.png", "image/png", on_click="ignore", type="tertiary", icon=icon)
         if charts and not is_saved:
-            offer_figures(charts, "answer")
+            offer_figures(charts, "answer", f"{describe_post(post)} Model: {model_title(model)}.")
     remember(post, f"{story.headline} (risk {prediction.risk_in_words}, {model_title(model)})")
 
 

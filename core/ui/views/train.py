@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ...errors import DubioError
@@ -16,6 +17,7 @@ from ...workspace.own_labels import OwnLabels
 from ...workspace.trainings import Training
 from ..charts import show_chart
 from ..data import Data
+from ..gallery import offer_table
 from ..improving import show_improvement
 from ..shell import page, plain, section
 from ..url import in_url
@@ -186,4 +188,7 @@ def _show_curves(training: Training) -> None:
             else:
                 st.markdown(f"{title} **{percent(last)}**")
             show_chart(curve_chart(curve, score, recipe["changes"]["epochs"]), score)
+    if curve:
+        epochs = pd.RangeIndex(1, len(curve) + 1, name="epoch")
+        offer_table(lambda: pd.DataFrame(curve, epochs).reset_index(), "learning-curves", "Save numbers")
     st.caption(f"Method `{recipe['method']}`, seed {recipe['seed']}. Its folder is {plain(str(training.model))}")
