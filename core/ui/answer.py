@@ -37,7 +37,7 @@ def show_picture(picture: Picture, side: int = 400, **options: Any) -> None:
 def show_verdict(story: Story, key: str, is_wide: bool = False) -> None:
     """In plain words. The style sheet finds its parts by their keys, and gives it the colour of its lean."""
     size = "wide" if is_wide else "narrow"
-    with st.container(key=f"verdict-{size}-{key}-leans-{story.lean}", gap="xxsmall"):
+    with st.container(key=f"verdict-{size}-{key}-leans-{story.lean or 'none'}", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             st.markdown(f"### {story.headline}", width="content")
             amount, risk, rest = story.risk.partition(" risk")

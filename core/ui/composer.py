@@ -158,9 +158,12 @@ def choose_example(as_buttons: bool = True) -> None:
             st.selectbox("Example", titles, index=None, placeholder="Your own post", **options)
 
 
-def write_text(height: int = 96) -> None:
+def name_post_in_url() -> None:
     for name, value in asdict(current_draft()).items():
         url.correct(name, value)
+
+
+def write_text(height: int = 96) -> None:
     with url.showing_without_echo("text", composed_post().text, _take_text) as options:
         st.text_area("Text", placeholder="Type a post", height=height, label_visibility="collapsed", **options)
 

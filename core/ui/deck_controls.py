@@ -156,12 +156,18 @@ def _offer_editing(deck: Deck | None) -> None:
             st.button("Copy to my deck", on_click=_copy, args=(deck,), disabled=is_too_long)
             if is_too_long:
                 st.caption(f"Your deck holds {OwnDeck.most_posts} posts, so add these one at a time.")
-        if st.button("Open a table as a deck", icon=":material/folder_open:", on_click=_close_menu):
-            open_data_dialog()
+        st.button("Open a table as a deck", icon=":material/folder_open:", on_click=_ask_for_a_table)
 
 
-def _close_menu() -> None:
-    st.session_state["deck menu"] = False
+def _ask_for_a_table() -> None:
+    st.session_state.update({"deck menu": False, "asks for a table": True})
+
+
+def open_dialog_if_asked() -> bool:
+    """Returns whether it opened. Background work would then close it, by redrawing the page when it ends."""
+    if is_asked := bool(st.session_state.pop("asks for a table", False)):
+        open_data_dialog()
+    return is_asked
 
 
 def _show_own_deck(deck: Deck) -> None:

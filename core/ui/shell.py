@@ -50,7 +50,7 @@ _STYLE = """<style>
 .stElementContainer:has(.stHtml > script:last-child) { display: none }
 </style>"""
 _ANSWER_STYLE = (ASSETS / "answer.css").read_text(encoding="utf-8") + "".join(
-    f'[class*="-leans-{lean}"] {{ --lean: {colour} }}' for lean, colour in {**LABEL_COLOURS, None: GREY}.items()
+    f'[class*="-leans-{lean}"] {{ --lean: {colour} }}' for lean, colour in (LABEL_COLOURS | {"none": GREY}).items()
 )
 _OF_ANSWERS = f"<style>{_ANSWER_STYLE}</style><script>{(ASSETS / 'charts.js').read_text(encoding='utf-8')}</script>"
 

@@ -73,6 +73,12 @@ def test_noise(visit):
     page.get_by_role("slider", name="Text").press("End")
     expect(page.get_by_text("_ _ _ _ _ _ _ _")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    texts, box = shipped.examples().frame["text"], page.get_by_label("Text", exact=True)
+    press(page, "Write or pick a post")
+    expect(box).to_have_value(texts.iloc[0])
+    choose(page, "Example", "Words only")
+    expect(box).to_have_value(texts["Words only"])
+    press(page, "Write or pick a post")
     view(page, "Data set")
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
 

@@ -79,6 +79,9 @@ def test_any_data_is_a_deck_and_can_be_copied(table, home):
     app.session_state["deck menu"] = True
     checked(copy.click())
     assert [entry.text for entry in OwnDeck(home).entries()] == rows["text"].tolist()
+    opening = labelled(in_menu(app, "deck menu").button, "Open a table as a deck")
+    app.session_state["deck menu"] = True
+    assert labelled(checked(opening.click()).text_input, "Or a path on this computer")
 
 
 def test_the_history_brings_back_a_post_with_its_picture_in_a_new_session(home):

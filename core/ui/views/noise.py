@@ -43,11 +43,14 @@ def _choose_post(data: Data) -> Post | None:
         key = st.text_input(
             "Post id", placeholder="A post's id", width=140, label_visibility="collapsed", **url.text_in_url("post")
         ).strip()
-    with st.popover("Write or pick a post", disabled=bool(key)):
-        composer.choose_example(as_buttons=False)
-        composer.write_text()
-        composer.choose_picture()
-        composer.say_where_the_picture_is_from()
+    composer.name_post_in_url()
+    menu = st.popover("Write or pick a post", disabled=bool(key), key="composer menu", on_change="rerun")
+    if menu.open:  # while it is closed, the browser would not take the values that its widgets are sent
+        with menu:
+            composer.choose_example(as_buttons=False)
+            composer.write_text()
+            composer.choose_picture()
+            composer.say_where_the_picture_is_from()
     if not key:
         return composer.composed_post()
     return data.dataset.posts([key])[0] if key in data.dataset.frame.index else None
@@ -110,6 +113,8 @@ def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoi
         "picture": (table[STRONGEST + 1 :], noise.image_epsilon),
     }
     for column, (name, (rows, epsilon)) in zip(columns, sweeps.items(), strict=False):
+        if not (post.has_text if name == "text" else post.image):
+            continue
         with column:
             chart = charts[f"Sweep of the {name}"] = sweep_chart(f"Noise in the {name}", rows, epsilon)
             show_chart(replace(chart, height=SWEEP_HEIGHT), f"sweep {name}")

@@ -16,7 +16,7 @@ from ...workspace.drafts import example_title
 from .. import composer
 from ..answer import show_prediction
 from ..charts import offer_figures
-from ..deck_controls import show_deck_controls
+from ..deck_controls import open_dialog_if_asked, show_deck_controls
 from ..history import offer_history, remember
 from ..listed_posts import show_refusal
 from ..live import loaded_predictor, ready_predictor
@@ -41,6 +41,7 @@ def show() -> None:
         st.space("stretch")
         model = choose_model(width=140, label_visibility="collapsed")
         downloads = st.container(horizontal=True, vertical_alignment="center", width=260)
+    composer.name_post_in_url()
     with examples:
         composer.choose_example()
     inputs, outputs = st.columns([1, 2.75], gap="medium")
@@ -58,12 +59,14 @@ def show() -> None:
             _show_answer(post, prediction, model, predictor is None, downloads)
     with history_menu:
         offer_history()
+    show_refusal()
+    if open_dialog_if_asked():
+        return
     with outputs:
         if predictor and prediction:
             _offer_what_mattered(predictor, model, post)
         elif not predictor and ready_predictor(model):
             st.rerun()
-    show_refusal()
 
 
 def _predicted(post: Post, model: str, predictor: "Predictor | None", picture: DeltaGenerator) -> Prediction | None:
