@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
 
 from ..words import NONE
 from .cells import GAPS, Kind, column_kind
@@ -34,14 +33,21 @@ class ColumnPool:
         self.table, self.layout = table, layout
         self.header = [name.strip() for name in table.header]
         self.taken = set(table.unread)
-        self.sample: Callable[[int], list[str]] = cache(self._sample)
-        self.kind: Callable[[int], Kind] = cache(lambda position: column_kind(self.sample(position)))
+        self._samples: dict[int, list[str]] = {}
+        self._kinds: dict[int, Kind] = {}
         self.wrapper = next(filter(self._wraps_post, WRAPPERS), "")
 
-    def _sample(self, position: int) -> list[str]:
-        cells = self.table.column(position, len(self.table) // SAMPLE_ROWS or 1)
-        filled = [cell for cell in cells if cell.strip().casefold() not in GAPS]
-        return filled[:: len(filled) // SAMPLE_CELLS or 1]
+    def sample(self, position: int) -> list[str]:
+        if position not in self._samples:
+            cells = self.table.column(position, len(self.table) // SAMPLE_ROWS or 1)
+            filled = [cell for cell in cells if cell.strip().casefold() not in GAPS]
+            self._samples[position] = filled[:: len(filled) // SAMPLE_CELLS or 1]
+        return self._samples[position]
+
+    def kind(self, position: int) -> Kind:
+        if position not in self._kinds:
+            self._kinds[position] = column_kind(self.sample(position))
+        return self._kinds[position]
 
     def _wraps_post(self, wrapper: str) -> bool:
         inside = [name.removeprefix(wrapper) for name in self.header if name.startswith(wrapper)]

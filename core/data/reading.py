@@ -47,9 +47,8 @@ def read_posts(
         confined: Whether to refuse files outside the folder, as for an upload.
     """
     layout = layout or Layout()
-    opened = open_data(path, layout, confined)
     given = open_tree(user_path(pictures), confined, layout.encoding) if pictures else None
-    return dataset_of(opened, layout, given, labels, None if content else 0)
+    return dataset_of(open_data(path, layout, confined), layout, given, labels, None if content else 0)
 
 
 def open_data(data: str | os.PathLike[str] | pd.DataFrame, layout: Layout, confined: bool = False) -> Opened:
@@ -72,6 +71,8 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
         content = gather_content(table, roles, layout, around, len(table) if texts is None else texts)
     if not content.origins and not has_labels and "image" not in roles.columns:
         raise no_content(table, layout)
+    table = _without_texts(table, roles)
+    opened = replace(opened, table=table)
     ids, id_notes = _ids(table, roles.columns.get("id"))
     posts = content.frame.assign(id=ids.series())
     votes = _codes(_label_cells(table, roles, layout, labels), table, layout)
@@ -92,6 +93,17 @@ def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bo
         unused=[name for name in unused if not any(name in origin for origin in content.origins.values())],
         own=own,
     )
+
+
+def _without_texts(table: Table, roles: Roles) -> Table:
+    """Let go of the texts as read, in `roles` too. They are most of a table, and mending may have copied them."""
+    if "text" not in roles.columns:
+        return table
+    blank = TextArray.blank(len(table))
+    roles.columns["text"] = replace(roles.columns["text"], cells=blank)
+    others = {position for role, positions in roles.positions.items() if role != "text" for position in positions}
+    spent = set(roles.positions["text"]) - others
+    return replace(table, cells=[blank if position in spent else cells for position, cells in enumerate(table.cells)])
 
 
 def _own_columns(table: Table, roles: Roles) -> OwnColumns:
