@@ -91,7 +91,7 @@ def _swallower(table: Table, separator: str) -> int | None:
     bare = re.compile(re.escape(separator) + "(?! )")  # prose has a space after its commas
     last = len(table.header) - 1
     for rows in batches_of(len(table)) if last else ():
-        found = []
+        found: list[int] = []
         for position, whole in enumerate(table.cells):
             column = whole[rows]
             broken = np.flatnonzero(column.contains("\n"))
