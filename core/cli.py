@@ -246,7 +246,7 @@ COMMANDS = {
         "train and calibrate a model, or improve one",
         [_data, _own_labels, _new_model, _start, _recipe, _splits, _resume],
     ),
-    "calibrate": ("fit a model's risks and label sets to your posts", [_data, _new_model, _model]),
+    "calibrate": ("fit a model's risks and label sets to your posts", [_data, _own_labels, _new_model, _model]),
     "evaluate": (
         "score a model on labelled posts, or a file of predictions",
         [_evaluate, _own_labels, _model, _splits, _recipe, _json],

@@ -3,13 +3,18 @@
 from argparse import Namespace
 
 from ..inference.catalog import DEFAULT
-from .common import read_data, report_failures, report_unlabelled, say, say_columns, selected, terminal_progress
+from .common import reading_of, report_failures, report_unlabelled, say, say_columns, selected, terminal_progress
 from .outputs import saves_folder
 
 
 @saves_folder
 def run(options: Namespace) -> int:
-    dataset = selected(read_data(options), options)
+    whole, own = reading_of(options).labelled()
+    dataset = selected(whole, options)
+    is_picked = dataset.frame.index.isin(own.picked)
+    if is_picked.any():
+        say(f"Left out {is_picked.sum():,} post(s) that you picked to label. An audit is a fair sample, and counts.")
+        dataset = dataset.where(~is_picked)
 
     from ..inference.saved import Model
     from ..training.trainer import recalibrate

@@ -153,3 +153,17 @@ def test_the_interval_of_a_change():
     gain = Gain(100, [0.6, 0.7], [0.6, 0.7], fixed=20, broke=10)
     assert gain.interval == pytest.approx((0.0980 - 1.96 * 0.0537, 0.0980 + 1.96 * 0.0537), abs=2e-4)
     assert gain.verdict == "within chance"
+
+
+def test_calibrate_takes_corrected_labels_and_no_picked_posts(model, home, tmp_path, dubio):
+    rows = pd.DataFrame(slang_rows(30))
+    rows.loc[20:, "label"] = None
+    rows.to_csv(table := tmp_path / "slang.csv", index=False)
+    dataset = read_posts(table)
+    keys = [*dataset.frame.index[:10], *dataset.frame.index[20:25]]
+    Notebook.of(home, dataset.name, dataset).put_many([(key, {"label": "neutral"}) for key in keys])
+    own = dubio("calibrate", table, "--model", model, "--out", tmp_path / "own")
+    file = dubio("calibrate", table, "--model", model, "--out", tmp_path / "file", "--file-labels")
+    assert "calibrated on 20 posts" in own.out and "calibrated on 20 posts" in file.out
+    assert "Left out 5 post(s) that you picked" in own.err
+    assert Model.load(tmp_path / "own").calibrations["text"] != Model.load(tmp_path / "file").calibrations["text"]
