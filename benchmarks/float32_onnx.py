@@ -31,5 +31,5 @@ class OnnxPictures:
 
     def __call__(self, posts: Sequence[Post]) -> None:
         for batch in batches(posts):
-            pixels = np.stack([picture.resize((Siglip.side, Siglip.side)) for picture in pictures_of(batch)])
+            pixels = np.stack([np.asarray(each.resize((Siglip.side, Siglip.side))) for each in pictures_of(batch)])
             self.session.run(None, {Graph.INPUT: pixels})
