@@ -19,6 +19,7 @@ from .doc_tables import fill
 
 SHIPPED = shipped.RESULTS / "reproduction.parquet"
 ARCHIVES = {"single": "MVSA_Single", "small": "MVSA_Single", "multiple": "MVSA_Multiple"}
+FINE_TUNED = ("small", "paper, fine-tuned")
 MARKS = {"holds": "**{}**", "contradicted": "**{} (against)**", "unclear": "{}"}
 
 
@@ -69,15 +70,10 @@ def _claims(results: Results) -> pd.DataFrame:
 def fill_tables(shown: Results) -> None:
     fill("reproduction.md", "accuracy", _accuracies(shown))
     fill("reproduction.md", "claims", _claims(shown))
-    tuned = [
-        paper_tables.method_table(shown, *each) for each in paper_tables.setups_of(shown) if "fine-tuned" in each[1]
-    ]
-    if tuned:
-        fill(
-            "reproduction.md",
-            "fine-tuned",
-            pd.concat(tuned)[["Method", "Accuracy", "Weighted F1", "Published", "Caveat"]],
-        )
+    scores = paper_tables.method_table(shown, *FINE_TUNED)
+    fill("reproduction.md", "fine-tuned", scores[["Method", "Accuracy", "Weighted F1", "UCE of u", "Published"]])
+    fill("reproduction.md", "learning", paper_tables.learning_table(shown, *FINE_TUNED))
+    fill("reproduction.md", "huc-effect", paper_tables.huc_effect_table(shown, *FINE_TUNED))
 
 
 if __name__ == "__main__":
