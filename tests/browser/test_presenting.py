@@ -39,7 +39,7 @@ def picture_of(page):
 
 def demo_script():
     """For each minute of the table in the docs, the words that it promises."""
-    section = (ROOT / "docs" / "app.md").read_text(encoding="utf-8").split("## A five-minute demo")[1]
+    section = (ROOT / "docs" / "presenter.md").read_text(encoding="utf-8").split("## A five-minute demo")[1]
     rows = [line.split("|") for line in section.splitlines() if re.match(r"\| \d:\d\d ", line)]
     return {row[1].strip(): re.findall('"([^"]+)"', row[3]) for row in rows}
 
