@@ -30,13 +30,14 @@ def nginx_settings(folder, port, upstream):
     for documented, here in {
         "/etc/letsencrypt/live/demo.example.org": folder.as_posix(),
         "demo.example.org": HOST,
+        "/var/log/nginx/dubio.log": "access.log",
         "listen 443": f"listen 127.0.0.1:{port}",
         "http://127.0.0.1:8501": upstream,
     }.items():
         assert documented in block
         block = block.replace(documented, here)
     buffers = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    return f"daemon off; master_process off; pid pid; events {{}} http {{ access_log access.log; {buffers} {block} }}"
+    return f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {buffers} {block} }}"
 
 
 @contextmanager
@@ -86,4 +87,4 @@ def test_behind_nginx_only_the_secret_tells_the_presenter_from_a_visitor(browser
         phone.locator("input[type=file]").first.set_input_files(tmp_path / "mine.csv")
         expect(phone.get_by_role("button", name="Predict")).to_be_enabled()
         logged = (logs / "access.log").read_text()
-        assert "/join/answer" in logged and SECRET not in logged
+        assert "/join/answer" in logged and SECRET not in logged and "?" not in logged
