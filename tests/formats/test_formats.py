@@ -79,7 +79,7 @@ def test_version_1_records_name_the_earlier_defaults_as_they_are_now_called():
 
 def test_the_default_model_of_version_2_keeps_its_encoder_and_its_answers():
     predictor, saved = Predictor.load(VERSION_2 / "shipped"), Run.load(VERSION_2 / "shipped-examples.parquet").table
-    live = predictor.table(shipped.examples().posts())
+    live = predictor.table(read_posts(VERSION_2 / "shipped-examples.csv", pictures=shipped.EXAMPLES).posts())
     assert predictor.model.method.views["text"].encoder == "roberta-adapted"
     assert live["label"].tolist() == saved["label"].tolist()
     np.testing.assert_allclose(live["risk"], saved["risk"], atol=0.05)  # those were in float32

@@ -62,7 +62,7 @@ def test_every_form_of_an_opinion_draws_the_same_simplex():
     evidence = torch.tensor([[1.0, 2, 12]], requires_grad=True)
     forms = [OPINION, OPINION.evidence, evidence[0], Opinion.from_evidence(evidence)]
     assert all(simplex_figure(form) == simplex_figure([1, 2, 12]) for form in forms)
-    assert "u 0.17" in simplex_figure(OPINION).data[-1].text  # 3 / 18
+    assert "doubt 17% (u)" in simplex_figure(OPINION).data[-1].text  # 3 / 18
 
 
 def test_a_diagram_states_the_uce_of_the_metric_for_runs_and_for_arrays():
