@@ -1,6 +1,7 @@
 """The URL is the view, on every page, in a home that remembers other data than the link's."""
 
 import io
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
@@ -15,6 +16,7 @@ from scripts.browser import click_box, settle
 from tests.browser.steps import cards, choose, download, press, view, write
 
 MINE, OTHER = "mine.csv", "other.csv"
+RISK = re.compile("of being wrong|if it had to say")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -88,7 +90,7 @@ def test_a_link_names_the_remembered_data_without_a_history_entry(visit, server_
     page.go_forward()
     walk(page, lambda: choose(page, "Data", MINE), lambda: press(page, "Open", "link"))
     assert Sources(server_home).load()[1] == MINE and link(page)["post"].startswith("m")
-    expect(page.get_by_text("of being wrong")).to_have_count(2)
+    expect(page.get_by_text(RISK)).to_have_count(2)
 
 
 def test_back_from_a_post_finds_the_filter_and_the_page(visit):
@@ -134,7 +136,7 @@ def test_open_works_within_the_cases_page(visit):
     expect(page.get_by_label("Post id")).to_have_value("m4")
     page = visit("Cases?data=Example+posts&cases=Label+errors")
     press(page, "Open", "link")
-    expect(page.get_by_text("of being wrong")).to_have_count(2)
+    expect(page.get_by_text(RISK)).to_have_count(2)
 
 
 def test_a_link_to_data_that_is_gone_says_so_and_shows_no_other(visit):
