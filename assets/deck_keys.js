@@ -33,6 +33,9 @@ export default function ({ data, setStateValue }) {
   addEventListener("keydown", (window.dubioDeckKeys = pressed), true);
   return () => {
     removeEventListener("keydown", pressed, true);
-    request = null;
+    // A redraw follows its cleanup at once, and must still know the request. Only leaving the page drops it.
+    setTimeout(() => {
+      if (window.dubioDeckKeys === pressed) request = null;
+    }, 1000);
   };
 }

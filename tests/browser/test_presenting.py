@@ -102,6 +102,8 @@ def test_a_deck_under_the_keys(visit):
     assert Image.open(io.BytesIO(download(page, "Save slide"))).size == (1920, 1080)
 
     choose(page, "Deck", "Example posts")
+    expect(page.locator(position)).to_have_text(f"1 of {len(TEXTS)}")
+    settle(page)
     keys(page, *["ArrowRight"] * 6, "ArrowLeft")
     expect(text_box(page)).to_have_value(TEXTS.iloc[5])
     press(page, "History")
