@@ -28,6 +28,7 @@ def new_session(
     options.intra_op_num_threads = torch.get_num_threads()
     options.enable_cpu_mem_arena = keep_memory
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or it slows the other networks
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "100")  # longer spins hurt on a busy machine
     borrowed = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (constants or {}).items()}
     for name, value in borrowed.items():
         options.add_initializer(name, value)
