@@ -23,10 +23,10 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 WINDOWS = os.name == "nt"
 
-PYTHONS = ("3.14", "3.13", "3.12", "3.11")  # those that every dependency has wheels for, newest first
+PYTHON = (ROOT / ".python-version").read_text("ascii").strip()  # the newest that every dependency has wheels for
 SUPPORTED = (
-    f"dubio needs Python {PYTHONS[-1]} to {PYTHONS[0]}, on macOS 14 or newer with Apple silicon, on Windows with "
-    "x86-64, or on Linux with glibc 2.28 or newer."
+    f"dubio needs Python {PYTHON}, on macOS 14 or newer with Apple silicon, on Windows with x86-64, "
+    "or on Linux with glibc 2.28 or newer."
 )
 MODULES = {"benchmark": "benchmarks", "assets": "scripts.build_assets"}
 
@@ -45,13 +45,13 @@ def output_of(command: list[str]) -> str:
 
 
 def is_supported(python: list[str]) -> bool:
-    return output_of([*python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"]) in PYTHONS
+    return output_of([*python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"]) == PYTHON
 
 
 def supported_python() -> list[str] | None:
-    """The command for this Python, or else for another that is installed. The one that comes with macOS is too old."""
-    others = [["py", f"-{version}"] if WINDOWS else [f"python{version}"] for version in PYTHONS]
-    return next(filter(is_supported, [[sys.executable], *others]), None)
+    """The command for this Python if it is the right one, or else for the right one if that is installed."""
+    by_version = ["py", f"-{PYTHON}"] if WINDOWS else [f"python{PYTHON}"]
+    return next(filter(is_supported, [[sys.executable], by_version]), None)
 
 
 def create_environment() -> None:
@@ -62,7 +62,7 @@ def create_environment() -> None:
         return
     python = supported_python()
     if python is None:
-        if sys.version_info[:2] < tuple(map(int, PYTHONS[-1].split("."))):
+        if sys.version_info[:2] < tuple(map(int, PYTHON.split("."))):
             sys.exit(f"{SUPPORTED} This is Python {sys.version.split()[0]}. Install one from python.org.")
         if has_pip:
             return

@@ -44,7 +44,7 @@ def labelled_sets(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "MVSA-Single, test part", held_out_run(DEFAULT).scored.sort_values("image_uncertainty", kind="stable")
 
 
-def true_shares(table: pd.DataFrame, groups: "pd.Series", weights: "pd.Series") -> "pd.Series[float]":
+def true_shares(table: pd.DataFrame, groups: pd.Series, weights: pd.Series) -> pd.Series[float]:
     """By group and share, from every post's label."""
     has = pd.DataFrame({label: table["true_label"] == label for label in LABELS})
     if table["consistency"].notna().all():
@@ -77,7 +77,7 @@ def simulate(table: pd.DataFrame, audits: int = AUDITS, seed: int = 0) -> pd.Dat
     return rows.assign(held=held, width=rows["high"] - rows["low"])
 
 
-def coverages(rows: pd.DataFrame) -> dict[str, "pd.Series[float]"]:
+def coverages(rows: pd.DataFrame) -> dict[str, pd.Series[float]]:
     """For each kind of interval, how often each one of that kind held the truth."""
     in_groups = rows["view"] == "groups"
     kinds = {

@@ -54,7 +54,7 @@ PHOTOS = {
 }
 
 
-def _single(data: Path) -> tuple[Dataset, "pd.Series[str]"]:
+def _single(data: Path) -> tuple[Dataset, pd.Series[str]]:
     dataset = read_posts(data / "MVSA_Single")
     return dataset, read_splits(data / "splits" / "single", dataset)
 
@@ -83,7 +83,7 @@ def models(data: Path, progress: Progress) -> None:
         model.save(model_folder(name))
 
 
-def _anonymous(run: Run, order: "np.ndarray") -> Run:
+def _anonymous(run: Run, order: np.ndarray) -> Run:
     """Reordered, renumbered and without the words in the pictures, so that no row can be traced to its post."""
     keys = pd.Index([str(number) for number in range(len(order))])
     no_words = pd.Series(index=keys, dtype="str")

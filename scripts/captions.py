@@ -79,6 +79,6 @@ def peoples_captions(data: Path, part: str, count: int) -> pd.DataFrame:
     return texts.assign(post=np.array(caption_posts(texts["text"].tolist(), photos, seed=1)))
 
 
-def fits(texts: "pd.Series[str]") -> "pd.Series[bool]":
+def fits(texts: pd.Series[str]) -> pd.Series[bool]:
     """Which texts could be a caption: short, in Latin letters, and without handles, links or placeholders."""
     return texts.str.fullmatch(r"[A-Za-z\u00c0-\u00ff0-9 ,.!?'%:-]{4,90}")

@@ -37,7 +37,8 @@ def clone(tmp_path, monkeypatch):
     (folder := tmp_path / "my talks" / "dubio é").mkdir(parents=True)
     for name, text in {"pyproject.toml": PYPROJECT, "backend.py": BACKEND, "requirements.txt": ""}.items():
         (folder / name).write_text(text)
-    shutil.copy(ROOT / "run.py", folder)
+    for name in ("run.py", ".python-version"):
+        shutil.copy(ROOT / name, folder)
     monkeypatch.setattr(run, "ROOT", folder)
     monkeypatch.setattr(run, "VENV", folder / ".venv")
     return folder
@@ -65,7 +66,7 @@ def calls(clone, monkeypatch):
     """The commands that run.py starts, in an environment that seems to work."""
     (clone / ".venv").mkdir()
     started = []
-    monkeypatch.setattr(run, "output_of", lambda command: run.PYTHONS[0])
+    monkeypatch.setattr(run, "output_of", lambda command: run.PYTHON)
     monkeypatch.setattr(run.subprocess, "call", lambda command, **_: started.append(command) or int("mypy" in command))
     return started
 
@@ -89,27 +90,25 @@ def test_a_failed_check_fails_the_tests(calls):
 @pytest.mark.parametrize(
     ("windows", "own", "other", "chosen"),
     [
-        (False, (3, 9), "python3.12", ["python3.12"]),
-        (True, (3, 15), "-3.12", ["py", "-3.12"]),
+        (False, (3, 9), "python3.14", ["python3.14"]),
+        (True, (3, 15), "-3.14", ["py", "-3.14"]),
         (False, (3, 15), None, [sys.executable]),
-        (False, (3, 9), None, None),
+        (False, (3, 13), None, None),
     ],
 )
 def test_a_python_without_wheels_gives_way_to_one_that_has_them(calls, monkeypatch, windows, own, other, chosen):
     with monkeypatch.context() as patch:
         patch.setattr(run, "WINDOWS", windows)
-        patch.setattr(run, "output_of", lambda command: "3.12" if other in command else "")
+        patch.setattr(run, "output_of", lambda command: "3.14" if other in command else "")
         patch.setattr(run.sys, "version_info", own)
         try:
             run.create_environment()
         except SystemExit as refusal:
-            assert chosen is None and "3.11 to 3.14" in str(refusal)
+            assert chosen is None and "needs Python 3.14" in str(refusal)
         assert run.program("python").endswith("python.exe") == windows
     assert [command[:-4] for command in calls] == ([chosen] if chosen else [])
 
 
-def test_the_docs_and_the_workflow_name_the_same_pythons():
-    oldest, newest = run.PYTHONS[-1], run.PYTHONS[0]
-    assert f"Python {oldest} to {newest}" in (ROOT / "README.md").read_text("utf-8")
-    assert f'["{oldest}", "{newest}"]' in (ROOT / ".github" / "workflows" / "test.yml").read_text("utf-8")
-    assert f'requires-python = ">={oldest}"' in (ROOT / "pyproject.toml").read_text("utf-8")
+def test_the_readme_and_the_package_name_the_same_python():
+    assert f"needs Python {run.PYTHON} " in (ROOT / "README.md").read_text("utf-8")
+    assert f'requires-python = ">={run.PYTHON}"' in (ROOT / "pyproject.toml").read_text("utf-8")

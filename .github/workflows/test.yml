@@ -15,21 +15,20 @@ concurrency:
 
 jobs:
   test:
-    name: ${{ matrix.system }}, Python ${{ matrix.python }}
+    name: ${{ matrix.system }}
     runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
         system: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]  # the oldest and the newest in run.py
     env:
       DUBIO_DEVICE: cpu  # the macOS runners report an MPS device that cannot be relied on
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - name: Take the build of PyTorch without CUDA, which would fill the disk
         if: runner.os == 'Linux'
         run: |

@@ -20,7 +20,7 @@ ORDERS = {
 }
 
 
-def _right(table: pd.DataFrame) -> "pd.Series":
+def _right(table: pd.DataFrame) -> pd.Series:
     """True, False, or missing where a post has no answer or no label."""
     unknown = table["label"].isna() | table["true_label"].isna()
     return (table["label"] == table["true_label"]).astype("boolean").mask(unknown)
@@ -58,7 +58,7 @@ class RunDifference:
     posts: int
 
     @classmethod
-    def between(cls, before: Run, after: Run, seen: bool = False) -> "RunDifference":
+    def between(cls, before: Run, after: Run, seen: bool = False) -> RunDifference:
         old, new = _right(before.table), _right(after.table)
         both = (old.notna() & new.notna() & (seen | ~after.table["seen"])).to_numpy()
         keys = old.index[both]

@@ -18,10 +18,10 @@ class DuplicateGroups:
         groups: By group, largest first: `posts`, `labels`, `parts`, `labels differ`, `crosses split`, `example`.
     """
 
-    group_of: "pd.Series[int]"
+    group_of: pd.Series[int]
     groups: pd.DataFrame
 
-    def members(self, groups: "pd.Index | list[int]") -> pd.Index:
+    def members(self, groups: pd.Index | list[int]) -> pd.Index:
         """The keys of the posts in `groups`, group by group."""
         return self.group_of[self.group_of.isin(groups)].sort_values(kind="stable").index
 
@@ -33,7 +33,7 @@ class DuplicateGroups:
 
 
 def find_duplicates(
-    dataset: Dataset, modality: str, parts: "pd.Series[str] | None" = None, progress: Progress = silent
+    dataset: Dataset, modality: str, parts: pd.Series[str] | None = None, progress: Progress = silent
 ) -> DuplicateGroups:
     """Groups are compared on their modality's own label, or on the post label where there is none."""
     frame = dataset.frame
@@ -56,7 +56,7 @@ def find_duplicates(
     posts["group"] = by_size.get_indexer(pd.Index(posts["group"])) + 1
     grouped = posts.groupby("group")
 
-    def listed(column: str) -> "pd.Series[str]":
+    def listed(column: str) -> pd.Series[str]:
         """A column has a few values, and there may be a hundred thousand groups."""
         names = pd.Series("", grouped.size().index, dtype=str)
         for value in sorted(set(posts[column].dropna())):

@@ -65,14 +65,14 @@ def by_group(shares: Shares, column: str) -> Floats:
     return shares.table[column].to_numpy(dtype=float).reshape(-1, len(SHARES))
 
 
-def weight_efficiency(grouping: Grouping, weights: Floats) -> "pd.Series[float]":
+def weight_efficiency(grouping: Grouping, weights: Floats) -> pd.Series[float]:
     """By group, Kish's effective size over its size: near 0 when one post has almost all the weight."""
     own = weights[grouping.rows]
     total, squares = (np.bincount(grouping.codes, each, len(grouping.names)).astype(float) for each in (own, own**2))
     return pd.Series(ratio(total**2, squares * grouping.sizes), grouping.names)
 
 
-def g_statistics(groups: Shares, overall: Shares, efficiency: "pd.Series[float] | None" = None) -> Floats:
+def g_statistics(groups: Shares, overall: Shares, efficiency: pd.Series[float] | None = None) -> Floats:
     """How unlike a random draw from all posts each share of each group is, shape (groups, SHARES).
 
     G = 2 n KL(group's share || overall share) / (1 - n / N), which is chi-squared with one degree of freedom.
@@ -99,7 +99,7 @@ def largest_differences(groups: Shares, overall: Shares, statistics: Floats, cou
     return found
 
 
-def some_groups(shares: Shares, rows: "np.ndarray | slice") -> Shares:
+def some_groups(shares: Shares, rows: np.ndarray | slice) -> Shares:
     """The groups at these positions."""
     cells = np.arange(len(shares.table)).reshape(-1, len(SHARES))[rows].ravel()
     return Shares(shares.counts.iloc[rows], shares.table.iloc[cells])

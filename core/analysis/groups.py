@@ -52,19 +52,19 @@ class Grouping:
         """The positions of a group's posts. There are none for a name that no group has."""
         return self.rows[self.codes == self.names.index(name)] if name in self.names else self.rows[:0]
 
-    def series(self, keys: pd.Index) -> "pd.Series[str]":
+    def series(self, keys: pd.Index) -> pd.Series[str]:
         """Each post's group as a categorical, by the data set's `keys`. A key repeats for each further hashtag."""
         index = keys if np.array_equal(self.rows, np.arange(len(keys))) else keys[self.rows]
         return pd.Series(pd.Categorical.from_codes(self.codes, pd.Index(self.names)), index, name=self.by)
 
-    def where(self, mask: NDArray[np.bool_]) -> "Grouping":
+    def where(self, mask: NDArray[np.bool_]) -> Grouping:
         """The grouping of `dataset.where(mask)`, with the same ranges, periods or topics."""
         if mask.all():
             return self
         kept = mask[self.rows]
         return replace(self, rows=(np.cumsum(mask) - 1)[self.rows[kept]], codes=self.codes[kept]).tidied()
 
-    def tidied(self) -> "Grouping":
+    def tidied(self) -> Grouping:
         """Without empty groups, and with the largest first unless they have an order of their own."""
         sizes = self.sizes
         order = np.flatnonzero(sizes)

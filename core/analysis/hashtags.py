@@ -8,7 +8,7 @@ BLOCK = 20_000  # texts; the words of a million at once would take far more memo
 _TAG_LETTER = r"[\pL\pM\pN_]"
 
 
-def hashtag_uses(texts: "pd.Series[str]") -> tuple[NDArray[np.intp], NDArray[np.intp], list[str]]:
+def hashtag_uses(texts: pd.Series[str]) -> tuple[NDArray[np.intp], NDArray[np.intp], list[str]]:
     """One entry per post and hashtag: the post's position and the hashtag's code. Then the hashtags, in lower case.
 
     A `#` within a link or a word starts no hashtag, and neither does one before a mere number, as in "#1".
@@ -26,7 +26,7 @@ def hashtag_uses(texts: "pd.Series[str]") -> tuple[NDArray[np.intp], NDArray[np.
     return positions, codes, names.tolist()
 
 
-def _words_with_sign(texts: "pd.Series[str]", start: int) -> tuple[NDArray[np.intp], "pd.Series[str]"]:
+def _words_with_sign(texts: pd.Series[str], start: int) -> tuple[NDArray[np.intp], pd.Series[str]]:
     """The words that hold a `#` in the block of texts from `start`, after the position of each one's text."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -40,7 +40,7 @@ def _words_with_sign(texts: "pd.Series[str]", start: int) -> tuple[NDArray[np.in
     return start + rows, pd.Series(pc.filter(flat, has_sign), dtype=str)
 
 
-def _tags_in(words: "pd.Series[str]") -> "pd.Series[str]":
+def _tags_in(words: pd.Series[str]) -> pd.Series[str]:
     """The hashtags of each word, such as both of "(#one#two)", indexed by the word."""
     words = words[~words.str.contains(r"://|www\.")].str.lower()
     words = words.str.replace(r"^[^#]*[A-Za-z0-9&]#[^#]*", "", regex=True)

@@ -29,7 +29,7 @@ class Neighbourhood:
     directions: dict[str, NDArray[np.float32]]
 
     @classmethod
-    def of(cls, predictor: Predictor, dataset: Dataset, keys: pd.Index, progress: Progress = silent) -> "Neighbourhood":
+    def of(cls, predictor: Predictor, dataset: Dataset, keys: pd.Index, progress: Progress = silent) -> Neighbourhood:
         batch = _embed(predictor, dataset.posts(keys), progress)
         centres = {
             name: (value.sum(0) / batch.masks[name].sum().clamp(min=1)).numpy()
@@ -37,7 +37,7 @@ class Neighbourhood:
         }
         return cls(predictor, keys, centres, _directions(batch, centres))
 
-    def nearest(self, post: Post, other_than: str, count: int = 4) -> "pd.Series[float]":
+    def nearest(self, post: Post, other_than: str, count: int = 4) -> pd.Series[float]:
         """By key, the cosine similarity, averaged over the modalities that `post` has."""
         batch = _embed(self.predictor, [post])
         own = _directions(batch, self.centres)

@@ -92,7 +92,7 @@ def _losses(alone: Prediction, label: str, answers: list[pd.DataFrame]) -> NDArr
     return alone.probabilities[label] - without.to_numpy(np.float64)
 
 
-def word_support(predictor: "Predictor", text: str, progress: Progress = silent) -> WordAttribution | None:
+def word_support(predictor: Predictor, text: str, progress: Progress = silent) -> WordAttribution | None:
     """None if the text favours no label."""
     alone = predictor.predict_post(Post(text=text))
     words = words_of(as_displayed(text))
@@ -116,7 +116,7 @@ def _without(words: list[str], start: int, end: int) -> str:
     return (before + space + after).strip()
 
 
-def region_support(predictor: "Predictor", picture: Picture, progress: Progress = silent) -> RegionAttribution | None:
+def region_support(predictor: Predictor, picture: Picture, progress: Progress = silent) -> RegionAttribution | None:
     """None if the picture favours no label."""
     from ..inference.variants import PictureVariants  # drawing a result must need neither torch nor scikit-image
     from .regions import regions_of, without_region

@@ -19,7 +19,7 @@ def crosstab(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray
     return np.bincount(len(LABELS) * rows[both] + columns[both], minlength=len(LABELS) ** 2).reshape(len(LABELS), -1)
 
 
-def _counts(column: "pd.Series", rows: NDArray[np.bool_] | slice = slice(None)) -> dict[str, int]:
+def _counts(column: pd.Series, rows: NDArray[np.bool_] | slice = slice(None)) -> dict[str, int]:
     """How many of `rows` are in each category."""
     names = column.cat.categories.tolist()
     counts = np.bincount(codes_of(column)[rows] + 1, minlength=len(names) + 1)[1:]  # a missing value's code is -1
@@ -43,7 +43,7 @@ class Polarity:
     matrix: NDArray[np.int64]
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Polarity":
+    def of(cls, dataset: Dataset) -> Polarity:
         frame = dataset.frame
         return cls(
             posts=len(frame),

@@ -48,10 +48,10 @@ def export_table(
 
 def _columns(
     dataset: Dataset, run: Run | None, extra: pd.DataFrame | None
-) -> dict[str, Callable[[pd.Index], "pd.Series"]]:
+) -> dict[str, Callable[[pd.Index], pd.Series]]:
     """dubio's columns of a gallery's table by title, each as a function of the keys. Empty ones are left out."""
 
-    def column(table: pd.DataFrame, name: str, keys: pd.Index) -> "pd.Series":
+    def column(table: pd.DataFrame, name: str, keys: pd.Index) -> pd.Series:
         return table[name].reindex(keys)
 
     frame = dataset.frame
@@ -83,7 +83,7 @@ class PostTable:
     def titles(self) -> list[str]:
         return [*self._ours, *self._own]
 
-    def _own_values(self, name: str, keys: pd.Index, typed: bool) -> "pd.Series":
+    def _own_values(self, name: str, keys: pd.Index, typed: bool) -> pd.Series:
         own = self._dataset.own.take(self._dataset.frame.index.get_indexer(keys))
         if typed or own[name].kind == "category":
             return own.cells(name).set_axis(keys)

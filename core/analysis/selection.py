@@ -50,7 +50,7 @@ class Filter:
         return f"{self.column}{self.sign}{self.value}"
 
     @classmethod
-    def parse(cls, text: str, columns: Iterable[str] = ()) -> "Filter":
+    def parse(cls, text: str, columns: Iterable[str] = ()) -> Filter:
         """`columns` are the own columns, whose names may hold a sign themselves."""
         names = "".join(f"{re.escape(name)}|" for name in sorted(columns, key=len, reverse=True))
         if not (found := re.fullmatch(rf"(?s)\s*({names}.+?)\s*({_SIGN})(.*)", text)):
@@ -70,7 +70,7 @@ class Selection:
     filters: tuple[Filter, ...] = ()
 
     @classmethod
-    def parse(cls, texts: Iterable[str], dataset: Dataset) -> "Selection":
+    def parse(cls, texts: Iterable[str], dataset: Dataset) -> Selection:
         return cls(tuple(dict.fromkeys(Filter.parse(text, dataset.own) for text in texts)))
 
     def __bool__(self) -> bool:
@@ -90,9 +90,7 @@ class Selection:
     def needs_parts(self, dataset: Dataset) -> bool:
         return any(each.field(dataset) == PART for each in self.filters)
 
-    def mask(
-        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
-    ) -> Mask:
+    def mask(self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: pd.Series[str] | None = None) -> Mask:
         """Which posts of `dataset` are selected.
 
         Args:
@@ -115,7 +113,7 @@ class Selection:
         return keep
 
     def apply(
-        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
+        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: pd.Series[str] | None = None
     ) -> Dataset:
         return dataset.where(self.mask(dataset, answers, parts)) if self else dataset
 
@@ -135,7 +133,7 @@ def answered_codes(answers: pd.DataFrame, field: str) -> NDArray[np.int8]:
     return np.where((text != NONE) & (image != NONE), abs(text - image), NONE).astype(np.int8)
 
 
-def _passes(test: Filter, dataset: Dataset, answers: pd.DataFrame | None, parts: "pd.Series[str] | None") -> Mask:
+def _passes(test: Filter, dataset: Dataset, answers: pd.DataFrame | None, parts: pd.Series[str] | None) -> Mask:
     field = test.field(dataset)
     if field is None:
         return _distinct_that_pass(test, dataset.own[test.column])[dataset.own.codes(test.column)]

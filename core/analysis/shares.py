@@ -115,7 +115,7 @@ class Members:
     names: pd.Index
 
     @classmethod
-    def of(cls, keys: pd.Index, groups: "pd.Series | None", weights: "pd.Series | None") -> "Members":
+    def of(cls, keys: pd.Index, groups: pd.Series | None, weights: pd.Series | None) -> Members:
         weighed = np.ones(len(keys)) if weights is None else weights.reindex(keys).fillna(0).to_numpy(dtype=float)
         if groups is None:
             return cls(np.arange(len(keys)), np.zeros(len(keys), dtype=np.intp), weighed, pd.Index([ALL]))
@@ -166,7 +166,7 @@ class Tally:
     use_model: bool
 
     @classmethod
-    def of(cls, predictions: pd.DataFrame, audit: Audit | None = None, use_model: bool = True) -> "Tally":
+    def of(cls, predictions: pd.DataFrame, audit: Audit | None = None, use_model: bool = True) -> Tally:
         audit = audit or Audit.empty()
         return cls(_questions(predictions, audit), use_model and not has_learned_audit(predictions, audit))
 
@@ -189,8 +189,8 @@ class Tally:
 def shares_of(
     predictions: pd.DataFrame,
     audit: Audit | None = None,
-    groups: "pd.Series | None" = None,
-    weights: "pd.Series | None" = None,
+    groups: pd.Series | None = None,
+    weights: pd.Series | None = None,
     use_model: bool = True,
 ) -> Shares:
     """The model's shares, and the audit's correction of them. Groups without an answered post are left out.

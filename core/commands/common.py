@@ -48,7 +48,7 @@ def layout_of(options: Namespace) -> Layout:
     return Layout(dict(options.column), dict(options.labels), options.sheet, options.encoding, options.header_row)
 
 
-def recipe_of(options: Namespace) -> "Recipe":
+def recipe_of(options: Namespace) -> Recipe:
     from ..training.recipe import Recipe  # imports torch
 
     return Recipe.of(options.method, options.encoders, options.seed, dict(options.set), options.preset)

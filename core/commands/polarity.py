@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..analysis.shares import Shares
 
 
-def _groups(dataset: Dataset, options: Namespace) -> "Shares | None":
+def _groups(dataset: Dataset, options: Namespace) -> Shares | None:
     if not options.by:
         if options.weight or options.period:
             raise DubioError("--weight and --period go with --by.")
@@ -28,7 +28,7 @@ def _groups(dataset: Dataset, options: Namespace) -> "Shares | None":
         return counted_shares(dataset, group_posts(dataset, options.by, options.period, progress=progress), weights)
 
 
-def _as_json(groups: "Shares") -> dict[Any, dict[str, Any]]:
+def _as_json(groups: Shares) -> dict[Any, dict[str, Any]]:
     """A share that rests on no post is null."""
     found: dict[Any, dict[str, Any]] = {
         group: {"posts": posts, "shares": {}} for group, posts in groups.counts["posts"].items()

@@ -104,7 +104,7 @@ class Archive(Tree):
         self.base = base
 
     @classmethod
-    def open(cls, path: Path, encoding: str | None = None) -> "Archive":
+    def open(cls, path: Path, encoding: str | None = None) -> Archive:
         """`encoding` is tried first on names that the zip does not mark as Unicode."""
         return cls(_Zip(path, encoding))
 
@@ -163,5 +163,5 @@ class Archive(Tree):
     def folders(self) -> list[str]:
         return sorted({parts[0] for parts in self._below(()) if len(parts) > 1})
 
-    def beside(self, name: str) -> "Archive":
+    def beside(self, name: str) -> Archive:
         return Archive(self._zip, self.base + parts_of(name)[:-1])

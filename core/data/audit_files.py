@@ -63,7 +63,7 @@ def read_audit(path: str | os.PathLike[str], dataset: Dataset, layout: Layout | 
     return Audit(audit.labels, audit.unlabelled + int((~is_filled).sum()), audit.unlabelled + gaps)
 
 
-def _content(posts: pd.DataFrame, parts: list[str]) -> "pd.Series[str]":
+def _content(posts: pd.DataFrame, parts: list[str]) -> pd.Series[str]:
     """Letters and digits, which a trip through a spreadsheet leaves as they are."""
     content = pd.Series("", posts.index, dtype=str)
     for part in parts:

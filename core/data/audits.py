@@ -27,7 +27,7 @@ class Audit:
     skipped: int = 0
 
     @classmethod
-    def of(cls, dataset: Dataset, keys: pd.Index, votes: Codes) -> "Audit":
+    def of(cls, dataset: Dataset, keys: pd.Index, votes: Codes) -> Audit:
         """From the keys of the drawn posts, and label codes of shape (posts, annotators, 3) as in `Dataset.votes`."""
         posts = dataset.frame.loc[keys]
         has_text, has_image = (posts["text"].str.strip() != "").to_numpy(), (posts["image"] != "").to_numpy()
@@ -37,7 +37,7 @@ class Audit:
         return cls(labels[counts], int((~counts).sum()))
 
     @classmethod
-    def empty(cls) -> "Audit":
+    def empty(cls) -> Audit:
         return cls(label_posts(np.zeros((0, 1, 3), dtype=np.int8)))
 
     def __len__(self) -> int:

@@ -1,5 +1,7 @@
 """A data set: one row per post, with its pictures left on disk until they are needed."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -56,7 +58,7 @@ class Dataset:
     text_files: Sequence[str] = ()
     origins: Mapping[str, str] = field(default_factory=dict)
     unused: Sequence[str] = ()
-    as_read: "Dataset | None" = None
+    as_read: Dataset | None = None
     own: OwnColumns = field(default_factory=OwnColumns)
 
     @classmethod
@@ -68,7 +70,7 @@ class Dataset:
         annotators: tuple[str, ...],
         files: Files | None = None,
         notes: tuple[str, ...] = (),
-    ) -> "Dataset":
+    ) -> Dataset:
         """From `content`, which has an `id` column and perhaps the other `CONTENT_COLUMNS`."""
         blank = TextArray.blank(len(content)).series()
         content = content.astype(str).reset_index(drop=True)
@@ -86,7 +88,7 @@ class Dataset:
         return len(self.frame)
 
     @property
-    def original(self) -> "Dataset":
+    def original(self) -> Dataset:
         """Without the user's own labels. Runs and notes are stored under this, so that a label outdates neither."""
         return self if self.as_read is None else self.as_read
 
@@ -113,31 +115,31 @@ class Dataset:
                 "name yours as in --column label=NAME."
             )
 
-    def where(self, mask: "NDArray[np.bool_] | pd.Series") -> "Dataset":
+    def where(self, mask: NDArray[np.bool_] | pd.Series) -> Dataset:
         """The posts for which `mask` is true."""
         mask = np.asarray(mask, dtype=bool)
         own = self.own.take(np.flatnonzero(mask))
         as_read = None if self.as_read is None else self.as_read.where(mask)
         return replace(self, frame=self.frame[mask], votes=self.votes[mask], own=own, as_read=as_read)
 
-    def labelled(self) -> "Dataset":
+    def labelled(self) -> Dataset:
         """The posts that the label rule keeps."""
         return self.where(self.frame["label"].notna())
 
-    def consistent(self) -> "Dataset":
+    def consistent(self) -> Dataset:
         """The posts whose two labels agree. Of MVSA-Single, these are MVSA-Single-Small."""
         return self.where(self.frame["consistency"] == "consistent")
 
-    def without_labels(self) -> "Dataset":
+    def without_labels(self) -> Dataset:
         """The same posts, none of them labelled."""
         return replace(self, votes=np.full_like(self.votes, NONE)).revoted("majority")
 
-    def revoted(self, rule: str) -> "Dataset":
+    def revoted(self, rule: str) -> Dataset:
         """The same posts, labelled by another voting rule."""
         labels = _labels(self.frame, self.votes, rule).set_axis(self.frame.index)
         return replace(self, frame=self.frame.assign(**{str(name): labels[name] for name in labels}))
 
-    def posts(self, keys: "pd.Index | list[str] | None" = None) -> list["Post"]:
+    def posts(self, keys: pd.Index | list[str] | None = None) -> list[Post]:
         """All posts in order, or those with the given keys."""
         return posts_of(self.frame if keys is None else self.frame.loc[keys], self.files)
 
@@ -188,7 +190,7 @@ class Dataset:
         return digest.digest()
 
 
-def posts_of(rows: pd.DataFrame, files: Files | None) -> list["Post"]:
+def posts_of(rows: pd.DataFrame, files: Files | None) -> list[Post]:
     """From rows of a data set's frame."""
     from .posts import Picture, Post  # Pillow is slow to import, and labels do not need it
 
@@ -211,7 +213,7 @@ def _picture(files: Files | None, name: str) -> bytes:
     return files.read(name, PICTURE_BYTES)
 
 
-def _numbered_from_second_use(ids: "pd.Series[str]") -> "pd.Series[str]":
+def _numbered_from_second_use(ids: pd.Series[str]) -> pd.Series[str]:
     keys = TextArray.of(ids)
     while not keys.is_unique():  # a numbered id may be another post's own
         codes = pd.Series(keys.codes())

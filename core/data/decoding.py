@@ -47,7 +47,7 @@ class TableText:
     is_guess: bool = False
 
     @classmethod
-    def of(cls, file: StoredFile, encoding: str | None) -> "TableText":
+    def of(cls, file: StoredFile, encoding: str | None) -> TableText:
         """Without an `encoding`, it takes the one that `decode` would."""
         start = file.start(4)
         rest, marked = EncodingDetector.strip_byte_order_mark(start)

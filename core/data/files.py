@@ -37,7 +37,7 @@ class StoredFile:
     is_packed: bool = False
 
     @classmethod
-    def of(cls, data: "bytes | StoredFile") -> "StoredFile":
+    def of(cls, data: bytes | StoredFile) -> StoredFile:
         return data if isinstance(data, StoredFile) else cls(len(data), partial(io.BytesIO, data))
 
     def start(self, count: int) -> bytes:
@@ -151,10 +151,10 @@ class Tree(Files):
         """The folders at the top."""
 
     @abstractmethod
-    def beside(self, name: str) -> "Tree":
+    def beside(self, name: str) -> Tree:
         """The files as seen from the folder that holds `name`."""
 
-    def above(self) -> Sequence["Tree"]:
+    def above(self) -> Sequence[Tree]:
         """The files as seen from the next few folders up, where those may be reached."""
         return []
 
@@ -242,10 +242,10 @@ class Folder(Tree):
     def folders(self) -> list[str]:
         return sorted(filter(_is_kept, next(os.walk(self.root), ("", [], []))[1]))
 
-    def beside(self, name: str) -> "Folder":
+    def beside(self, name: str) -> Folder:
         return Folder((self.root / name).parent, self.confined)
 
-    def above(self) -> list["Folder"]:
+    def above(self) -> list[Folder]:
         return [] if self.confined else [Folder(parent) for parent in self.root.parents[:3]]
 
 

@@ -36,11 +36,11 @@ def vote(votes: Codes, rule: str = "majority") -> Codes:
     return winner.astype(np.int8)
 
 
-def as_labels(codes: NDArray[np.integer]) -> "pd.Categorical[str]":
+def as_labels(codes: NDArray[np.integer]) -> pd.Categorical[str]:
     return pd.Categorical.from_codes(codes, pd.Index(LABELS))
 
 
-def codes_of(column: "pd.Series") -> Codes:
+def codes_of(column: pd.Series) -> Codes:
     """The codes of a categorical column, with NONE where it is empty."""
     # NumPy would ask the series for attributes, and pandas would look for them in its index, hashing every key.
     return np.asarray(column.cat.codes.to_numpy())

@@ -56,7 +56,7 @@ def _from_literal(text: str) -> str:
     with warnings.catch_warnings(action="ignore"):  # of escapes that Python does not know
         try:
             return bytes(ast.literal_eval(text)).decode(errors="ignore")
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             return text
 
 
@@ -96,7 +96,7 @@ def _from_html(text: str) -> str:
     return soup.get_text().strip()
 
 
-def _repaired(texts: "pd.Series[str]", suspects: "pd.Series[bool]", repair: Callable[[str], str]) -> "pd.Series[str]":
+def _repaired(texts: pd.Series[str], suspects: pd.Series[bool], repair: Callable[[str], str]) -> pd.Series[str]:
     if not suspects.any():
         return texts
     repairs = {text: repair(text) for text in texts[suspects].unique().tolist()}
@@ -114,7 +114,7 @@ def suspects_among(texts: TextArray) -> NDArray[np.bool_]:
     return texts.contains(rf"""^b['"]|\\[xuU]|<\pL|{_mojibake()}""")
 
 
-def mended(texts: "pd.Series[str]", total: int | None = None) -> "pd.Series[str]":
+def mended(texts: pd.Series[str], total: int | None = None) -> pd.Series[str]:
     """Without Python's and R's escapes, mojibake and HTML tags. Any other text comes back as it is.
 
     Args:
@@ -127,7 +127,7 @@ def mended(texts: "pd.Series[str]", total: int | None = None) -> "pd.Series[str]
     return repaired.series().set_axis(texts.index)
 
 
-def _mended(texts: "pd.Series[str]", are_most_literals: bool) -> "pd.Series[str]":
+def _mended(texts: pd.Series[str], are_most_literals: bool) -> pd.Series[str]:
     literals = texts.str.contains(_BYTES_LITERAL)
     if literals.any() and not are_most_literals:  # then one without an escape is chance: b'day with the boys'
         literals &= texts.str.contains(r"\\x[0-9a-f]{2}|^b.RT @")

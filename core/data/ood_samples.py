@@ -61,7 +61,7 @@ def idle_keys(number: int) -> str:
 def ood_picture(number: int) -> Picture:
     """In turn: one grey, one colour, grey static, coloured static, a gradient and a haze."""
     rng, kind, side = generator("void picture", number), number % 6, WORKING_SIDE
-    cells = (1, 1, side // rng.choice([1, 1, 2, 4]), side // rng.choice([1, 1, 2, 4]), 2, 4)[kind]
+    cells = int((1, 1, side // rng.choice([1, 1, 2, 4]), side // rng.choice([1, 1, 2, 4]), 2, 4)[kind])
     pixels = rng.integers(256, size=(cells, cells, 1 if kind in (0, 2) else 3), dtype=np.uint8)
     if kind == 0:
         pixels[:] = (0, 255, pixels.item())[min(number // 6, 2)]

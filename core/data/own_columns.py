@@ -29,11 +29,11 @@ class OwnColumn:
     """
 
     name: str
-    cells: "pd.Series[str]"
+    cells: pd.Series[str]
     is_label: bool = False
 
     @cached_property
-    def _factorized(self) -> tuple[NDArray[np.intp], "pd.Series[str]"]:
+    def _factorized(self) -> tuple[NDArray[np.intp], pd.Series[str]]:
         codes, distinct = pd.factorize(self.cells.str.strip())
         return codes, pd.Series(distinct, dtype=str)
 
@@ -43,7 +43,7 @@ class OwnColumn:
         return self._factorized[0]
 
     @property
-    def distinct(self) -> "pd.Series[str]":
+    def distinct(self) -> pd.Series[str]:
         return self._factorized[1]
 
     @cached_property
@@ -80,7 +80,7 @@ class OwnColumns:
     rows: NDArray[np.intp] | None = None
 
     @classmethod
-    def of(cls, columns: Iterable[OwnColumn]) -> "OwnColumns":
+    def of(cls, columns: Iterable[OwnColumn]) -> OwnColumns:
         """A repeated name is numbered from its second use."""
         by_name: dict[str, OwnColumn] = {}
         for column in columns:
@@ -110,7 +110,7 @@ class OwnColumns:
     def of_kind(self, kind: ColumnKind) -> list[str]:
         return [name for name in self if self.columns[name].kind == kind]
 
-    def take(self, positions: NDArray[np.intp]) -> "OwnColumns":
+    def take(self, positions: NDArray[np.intp]) -> OwnColumns:
         return replace(self, rows=positions if self.rows is None else self.rows[positions]) if self.columns else self
 
     def codes(self, name: str) -> NDArray[np.intp]:
@@ -118,7 +118,7 @@ class OwnColumns:
         codes = self[name].codes
         return codes if self.rows is None else codes[self.rows]
 
-    def cells(self, name: str) -> "pd.Series[str]":
+    def cells(self, name: str) -> pd.Series[str]:
         """Each post's cell as typed."""
         cells = self[name].cells
         return cells if self.rows is None else cells.iloc[self.rows]
@@ -139,7 +139,7 @@ class OwnColumns:
             raise DubioError(f"{column.name!r} cannot weigh posts: {example[:40]!r} is no number of 0 or more.")
         return np.asarray(np.nan_to_num(column.values)[codes], dtype=float)
 
-    def without_labels(self) -> "OwnColumns":
+    def without_labels(self) -> OwnColumns:
         return replace(self, columns={name: self.columns[name] for name in self})
 
     def table(self) -> pd.DataFrame:

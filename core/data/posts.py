@@ -32,7 +32,7 @@ class Picture:
     edit: Edit | None = None
 
     @classmethod
-    def of(cls, source: "PictureSource", name: str = "The given file") -> "Picture":
+    def of(cls, source: PictureSource, name: str = "The given file") -> Picture:
         """From a path, a file's bytes or a Pillow image."""
         if isinstance(source, Picture):
             return source

@@ -28,7 +28,7 @@ _BELOW_THE_HOUR = r"(\d):\d\d(?::\d\d(?:[.,]\d+)?)?( ?[ap]m\b)?(?: ?(?:[+-]\d\d(
 _TIME_HEADER = re.compile(r"(?i)time|date|created|posted|published|taken|utc|epoch")
 
 
-def read_numbers(cells: "pd.Series[str]") -> Floats:
+def read_numbers(cells: pd.Series[str]) -> Floats:
     """NaN where a cell is no number. Codes such as 00123, and ids of more than 15 digits, are none."""
     is_whole = cells.str.fullmatch(r"0|[1-9]\d{0,14}").to_numpy(dtype=bool)
     numbers = np.full(len(cells), np.nan)
@@ -43,7 +43,7 @@ def read_numbers(cells: "pd.Series[str]") -> Floats:
     return numbers
 
 
-def look_like_dates(cells: "pd.Series[str]", header: str) -> NDArray[np.bool_]:
+def look_like_dates(cells: pd.Series[str], header: str) -> NDArray[np.bool_]:
     """Unix times and 20240131 are dates only under a header that speaks of time."""
     shapes = [_YEAR_FIRST, _YEAR_LAST, _SPELLED]
     if _TIME_HEADER.search(header):
@@ -51,7 +51,7 @@ def look_like_dates(cells: "pd.Series[str]", header: str) -> NDArray[np.bool_]:
     return cells.str.lower().str.fullmatch("|".join(shapes)).to_numpy(dtype=bool)
 
 
-def read_hours(cells: "pd.Series[str]", header: str) -> Hours:
+def read_hours(cells: pd.Series[str], header: str) -> Hours:
     """Each cell's date and hour on the clock that it was written by, so a post stays on the day that it shows.
 
     Unix times are in UTC. NaT where a cell is no date.
@@ -71,11 +71,11 @@ def read_hours(cells: "pd.Series[str]", header: str) -> Hours:
     return hours
 
 
-def _as_hours(times: "pd.DatetimeIndex | pd.Series") -> Hours:
+def _as_hours(times: pd.DatetimeIndex | pd.Series) -> Hours:
     return np.asarray(times).astype("datetime64[h]")
 
 
-def _parsed(dates: "pd.Series[str]", header: str) -> Hours:
+def _parsed(dates: pd.Series[str], header: str) -> Hours:
     hours = np.full(len(dates), "NaT", dtype="datetime64[h]")
     ends_in_year = dates.str.fullmatch(_YEAR_LAST).to_numpy(dtype=bool)
     for rows, day_first in ((ends_in_year, _is_day_first(dates[ends_in_year], header)), (~ends_in_year, False)):
@@ -84,7 +84,7 @@ def _parsed(dates: "pd.Series[str]", header: str) -> Hours:
     return hours
 
 
-def _is_day_first(dates: "pd.Series[str]", header: str) -> bool:
+def _is_day_first(dates: pd.Series[str], header: str) -> bool:
     """Whether 03/04/2024 is in April. A number above 12 settles it, and so do dots, which only that order uses."""
     parts = dates.str.extract(_YEAR_LAST)
     first, second = parts[0].astype(int), parts[2].astype(int)

@@ -146,7 +146,7 @@ def _ids(table: Table, column: Column | None) -> tuple[TextArray, list[str]]:
     ]
 
 
-def _first_rounded(ids: "pd.Series[str]") -> int | None:
+def _first_rounded(ids: pd.Series[str]) -> int | None:
     """A spreadsheet keeps 15 digits, and writes an exponent or zeros for the rest. A true id may end in zeros too."""
     rounded = ids.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d\d")
     if not rounded.any():

@@ -41,7 +41,7 @@ def relabelled(dataset: Dataset, corrections: Corrections) -> Dataset:
     return replace(dataset, frame=dataset.frame.assign(**columns), votes=votes, as_read=dataset.original)
 
 
-def _with_rows(column: "pd.Series", rows: np.ndarray, values: "pd.Series") -> "pd.Categorical[str]":
+def _with_rows(column: pd.Series, rows: np.ndarray, values: pd.Series) -> pd.Categorical[str]:
     codes = codes_of(column).copy()
     codes[rows] = codes_of(values)
     return pd.Categorical.from_codes(codes, pd.Index(column.cat.categories))

@@ -57,13 +57,13 @@ def with_split_texts(dataset: Dataset, folder: Path | None) -> Dataset:
     return replace(dataset, frame=dataset.frame.assign(text=dataset.frame["id"].map(texts).fillna("").astype(str)))
 
 
-def read_splits(folder: Path, dataset: Dataset) -> "pd.Series[str]":
+def read_splits(folder: Path, dataset: Dataset) -> pd.Series[str]:
     """The part of each post of `dataset`, or "" where the files name none."""
     lists = ((part, str(path), _records_in(path)[0]) for part, path in _split_files(folder))
     return parts_by_id(lists, dataset, f"file of {folder}")
 
 
-def parts_by_id(lists: Iterable[tuple[str, str, list[str]]], dataset: Dataset, kind: str) -> "pd.Series[str]":
+def parts_by_id(lists: Iterable[tuple[str, str, list[str]]], dataset: Dataset, kind: str) -> pd.Series[str]:
     """From each list's part, its name and its ids. `kind` is what a refusal calls such a list."""
     part_of: dict[str, str] = {}
     known = set(dataset.frame["id"].tolist())
@@ -106,6 +106,6 @@ def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
     return np.unique(prints, axis=0, return_inverse=True)[1].ravel()
 
 
-def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> "pd.Series[str]":
+def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> pd.Series[str]:
     """A seeded split that keeps duplicates on one side."""
     return pd.Series(np.array(PARTS)[group_split(duplicate_groups(dataset, prints), shares, seed)], dataset.frame.index)

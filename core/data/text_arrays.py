@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-T = TypeVar("T")
-
 BATCH = 16_384  # rows that are worked on at a time, so that temporary copies stay small
 # What `str.strip` removes. The last of these is U+3000.
 WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def batched[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
@@ -41,7 +39,7 @@ class TextArray(Sequence[str]):
     arrow: Any
 
     @classmethod
-    def of(cls, texts: "Iterable[str] | pd.Series[str]") -> "TextArray":
+    def of(cls, texts: Iterable[str] | pd.Series[str]) -> TextArray:
         if isinstance(texts, TextArray):
             return texts
         if isinstance(texts, pd.Series):
@@ -50,7 +48,7 @@ class TextArray(Sequence[str]):
         return cls.joined(pa.array(batch, pa.large_string()) for batch in batched(texts, BATCH))
 
     @classmethod
-    def joined(cls, arrays: Iterable[Any]) -> "TextArray":
+    def joined(cls, arrays: Iterable[Any]) -> TextArray:
         """From Arrow arrays, of which only one need be in memory at a time."""
         builder = TextArrayBuilder()
         for each in arrays:
@@ -58,13 +56,13 @@ class TextArray(Sequence[str]):
         return builder.finish()
 
     @classmethod
-    def blank(cls, count: int) -> "TextArray":
+    def blank(cls, count: int) -> TextArray:
         """Empty cells, which take no memory: the system gives a page of zeros only once it is written to."""
         offsets = pa.py_buffer(np.zeros(count + 1, np.int64))
         return cls(pa.LargeStringArray.from_buffers(count, offsets, pa.py_buffer(b"")))
 
     @classmethod
-    def numbered(cls, count: int) -> "TextArray":
+    def numbered(cls, count: int) -> TextArray:
         """The numbers from 1 to `count`."""
         parts = (range(1, count + 1)[rows] for rows in batches_of(count))
         return cls.joined(pa.array(np.arange(part.start, part.stop)).cast(pa.large_string()) for part in parts)
@@ -76,25 +74,25 @@ class TextArray(Sequence[str]):
     def __getitem__(self, index: int) -> str: ...
 
     @overload
-    def __getitem__(self, index: slice) -> "TextArray": ...
+    def __getitem__(self, index: slice) -> TextArray: ...
 
-    def __getitem__(self, index: int | slice) -> "str | TextArray":
+    def __getitem__(self, index: int | slice) -> str | TextArray:
         return TextArray(self.arrow[index]) if isinstance(index, slice) else str(self.arrow[index].as_py())
 
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(batch.tolist() for batch in self.batches())
 
-    def batches(self) -> Iterator["TextArray"]:
+    def batches(self) -> Iterator[TextArray]:
         return (self[rows] for rows in batches_of(len(self)))
 
     def tolist(self) -> list[str]:
         texts: list[str] = self.arrow.to_numpy(zero_copy_only=False).tolist()
         return texts
 
-    def series(self) -> "pd.Series[str]":
+    def series(self) -> pd.Series[str]:
         return pd.Series(self.arrow, dtype=str, copy=False)
 
-    def take(self, rows: NDArray[np.intp]) -> "TextArray":
+    def take(self, rows: NDArray[np.intp]) -> TextArray:
         return TextArray(self.arrow.take(rows))
 
     def distinct(self) -> list[str]:
@@ -122,13 +120,13 @@ class TextArray(Sequence[str]):
         r"""By a regular expression of RE2, in which \d, \s and \w mean ASCII alone."""
         return np.asarray(pc.match_substring_regex(self.arrow, pattern).to_numpy(zero_copy_only=False))
 
-    def stripped(self) -> "TextArray":
+    def stripped(self) -> TextArray:
         trimmed = (pc.utf8_trim(batch.arrow, WHITESPACE) for batch in self.batches())
         if all(own.equals(batch.arrow) for own, batch in zip(trimmed, self.batches(), strict=True)):
             return self
         return TextArray.joined(pc.utf8_trim(batch.arrow, WHITESPACE) for batch in self.batches())
 
-    def replaced(self, where: NDArray[np.bool_], texts: "Iterable[str] | pd.Series[str]") -> "TextArray":
+    def replaced(self, where: NDArray[np.bool_], texts: Iterable[str] | pd.Series[str]) -> TextArray:
         """With `texts`, in order, in the places that `where` marks."""
         if not where.any():
             return self
@@ -139,7 +137,7 @@ class TextArray(Sequence[str]):
             used += count
         return builder.finish()
 
-    def emptied(self, where: NDArray[np.bool_]) -> "TextArray":
+    def emptied(self, where: NDArray[np.bool_]) -> TextArray:
         return self.replaced(where, TextArray.blank(int(where.sum())))
 
 

@@ -43,7 +43,7 @@ class Outputs:
     def of(self, tokens: bool) -> list[Tensor]:
         return list(self.tokens if tokens else self.pooled)
 
-    def on_cpu(self, tokens: bool) -> "Outputs":
+    def on_cpu(self, tokens: bool) -> Outputs:
         """Without `tokens`, those are left out, as they are bulky to copy."""
         return Outputs([each.cpu() for each in self.pooled], [each.cpu() for each in self.tokens] if tokens else [])
 
@@ -118,7 +118,7 @@ class Encoder(ABC):
         return self._network
 
     @torch.no_grad()
-    def _convert(self, files: Files, progress: Progress) -> "Pieces":
+    def _convert(self, files: Files, progress: Progress) -> Pieces:
         from .int8.graph import measure_channels
         from .int8.serialising import LeanGraph
 
@@ -148,7 +148,7 @@ class Encoder(ABC):
         """Ordinary items, on which the sizes of the network's channels are measured."""
         raise NotImplementedError
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
+    def _blueprint(self, graph: Graph, network: nn.Module) -> ModelProto:
         raise NotImplementedError
 
     def outputs(self, items: Sequence[Any], tokens: bool = True) -> Outputs:

@@ -7,7 +7,7 @@ import weakref
 
 import torch
 
-_thread_owners: "weakref.WeakSet[object]" = weakref.WeakSet()
+_thread_owners: weakref.WeakSet[object] = weakref.WeakSet()
 
 
 def never_free_in_a_fork(owner: object) -> None:
@@ -15,7 +15,7 @@ def never_free_in_a_fork(owner: object) -> None:
     _thread_owners.add(owner)
 
 
-def fork_safe_lock() -> "threading.RLock":
+def fork_safe_lock() -> threading.RLock:
     """A lock that a fork waits for. Otherwise the child could inherit it held by a thread that it does not have."""
     lock = threading.RLock()
     if hasattr(os, "register_at_fork"):

@@ -58,7 +58,7 @@ class HubFile:
         return [self.excerpt.header, self.excerpt.tensors] if self.excerpt else [range(self.size)]
 
     @property
-    def downloaded(self) -> "HubFile":
+    def downloaded(self) -> HubFile:
         """The file that a download leaves. An excerpt has its own name, so that no program takes it for the whole."""
         if self.excerpt is None:
             return self

@@ -44,12 +44,12 @@ class Knowledge:
     components: Tensor | None = None
 
     @classmethod
-    def none(cls, width: int) -> "Knowledge":
+    def none(cls, width: int) -> Knowledge:
         return cls(torch.zeros(len(LABELS), width + 1))
 
     @staticmethod
     @cache
-    def load(path: Path) -> "Knowledge":
+    def load(path: Path) -> Knowledge:
         return Knowledge(**{name: value.float() for name, value in safetensors.torch.load(path.read_bytes()).items()})
 
     def to_bytes(self) -> bytes:

@@ -38,12 +38,12 @@ class PictureText:
         return json.dumps(asdict(self)).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "PictureText":
+    def from_bytes(cls, data: bytes) -> PictureText:
         return cls(**json.loads(data))
 
 
 @cache
-def _engine() -> "RapidOCR":
+def _engine() -> RapidOCR:
     """RapidOCR is handed its sessions, so it never looks for a network to download."""
     folder = Path(str(files("rapidocr") / "models"))
     if missing := [name for name in NETWORKS.values() if not (folder / name).is_file()]:
@@ -70,7 +70,7 @@ def _engine() -> "RapidOCR":
     return engine
 
 
-def load() -> "RapidOCR":
+def load() -> RapidOCR:
     with _loading:
         return _engine()
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def new_session(
     graph: Path | bytes, keep_memory: bool = True, constants: Mapping[str, Any] | None = None
-) -> "InferenceSession":
+) -> InferenceSession:
     """A session on the CPU, with no telemetry. With `keep_memory`, it holds on to what its largest input needed.
 
     `constants` are arrays that it reads where they lie, in place of the graph's own of those names.

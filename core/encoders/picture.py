@@ -67,7 +67,7 @@ class Siglip(PictureEncoder):
     def _samples(self) -> list[Image.Image]:
         return [Picture.of(path).open() for path in sorted(SAMPLES.glob("*.jpg"))]
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
+    def _blueprint(self, graph: Graph, network: nn.Module) -> ModelProto:
         from .int8.blueprints import siglip
 
         return siglip(graph, network, self.mean, self.deviation)

@@ -55,7 +55,7 @@ def last_backend() -> str | None:
         return _detected[memo]
     try:
         return str(read_record("backend", memo)["backend"])
-    except (DubioError, KeyError):
+    except DubioError, KeyError:
         return None
 
 

@@ -118,7 +118,7 @@ class Roberta(_Transformer):
     def _samples(self) -> list[str]:
         return [self.prepare(text) for text in (SAMPLES / self.samples).read_text("utf-8").splitlines()]
 
-    def _blueprint(self, graph: "Graph", network: nn.Module) -> "ModelProto":
+    def _blueprint(self, graph: Graph, network: nn.Module) -> ModelProto:
         from .int8.blueprints import roberta
 
         vars(self).pop("tokenizer", None)  # up to 300 MB, which the graph needs more. It loads again on use.

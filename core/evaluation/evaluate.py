@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Evaluation:
     """One model's pass over some posts. Seen posts are marked, and answered only with `answer_seen`."""
 
-    model: "ModelName | Predictor"
+    model: ModelName | Predictor
     noise: Noise | None = None
     answer_seen: bool = False
 

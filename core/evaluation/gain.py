@@ -33,7 +33,7 @@ class Gain:
     broke: int
 
     @classmethod
-    def of(cls, truth: NDArray[np.int64], before: NDArray[np.int64], after: NDArray[np.int64]) -> "Gain":
+    def of(cls, truth: NDArray[np.int64], before: NDArray[np.int64], after: NDArray[np.int64]) -> Gain:
         was_right, is_right = before == truth, after == truth
         return cls(
             len(truth),
@@ -103,7 +103,7 @@ class Improvement:
     recalibrated: list[str]
 
     @classmethod
-    def of(cls, history: dict[str, Any]) -> "Improvement":
+    def of(cls, history: dict[str, Any]) -> Improvement:
         saved = history["improved"]
         return cls(**saved | {"gains": {kind: Gain(**gain) for kind, gain in saved["gains"].items()}})
 

@@ -34,7 +34,7 @@ class Estimate:
             return 1.0 if abs(self.value) < 1e-12 else 0.0
         return 2 * NormalDist().cdf(-abs(self.value) / standard_error)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         return Estimate(self.value - other.value, self.resampled - other.resampled)
 
 

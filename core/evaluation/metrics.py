@@ -163,7 +163,7 @@ class Quadrants:
     of: NDArray[np.int64]
 
     @classmethod
-    def split(cls, uncertainty: ArrayLike, wrong: ArrayLike, threshold: float) -> "Quadrants":
+    def split(cls, uncertainty: ArrayLike, wrong: ArrayLike, threshold: float) -> Quadrants:
         """An answer is certain up to and including `threshold`."""
         return cls(2 * np.asarray(wrong, dtype=np.int64) + (_rounded(uncertainty) > threshold))
 

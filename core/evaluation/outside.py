@@ -36,7 +36,7 @@ class OutsideRun:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, predictions: Predictions, dataset: Dataset, title: str, noise: Noise | None = None) -> "OutsideRun":
+    def of(cls, predictions: Predictions, dataset: Dataset, title: str, noise: Noise | None = None) -> OutsideRun:
         """Match `predictions` to the posts of `dataset`, which `posts_in` gives for a file that comes alone.
 
         If the classes are dubio's labels and the data has labels, those count. Otherwise the file's do, and
@@ -214,7 +214,7 @@ def _table(predictions: Predictions, labels: Mapping[str, Rows]) -> pd.DataFrame
 def _exported(predictions: Predictions) -> dict[str, Any]:
     """What only dubio's own exports hold."""
 
-    def cells(name: str) -> "pd.Series[str]":
+    def cells(name: str) -> pd.Series[str]:
         return pd.Series(predictions.cells(name) or [""] * len(predictions), dtype=str).str.strip().str.lower()
 
     rule, label_set = cells("rule"), cells("label_set")

@@ -31,7 +31,7 @@ class Answers:
     classes: tuple[str, ...] = LABELS
 
     @classmethod
-    def of(cls, run: Run, source: str, measure: str, keys: pd.Index | None = None) -> "Answers":
+    def of(cls, run: Run, source: str, measure: str, keys: pd.Index | None = None) -> Answers:
         """Only the posts that the run scores count. A head is judged on its own label, or else on the post's.
 
         Args:
@@ -115,7 +115,7 @@ class Reliability:
     @classmethod
     def of(
         cls, doubt: ArrayLike, wrong: ArrayLike, bins: int = BINS, equal_mass: bool = False, seed: int = 0
-    ) -> "Reliability":
+    ) -> Reliability:
         """From each answer's risk or uncertainty, and whether it is wrong. The bins depend on these alone.
 
         The interval is a bootstrap within each bin. Half a right and half a wrong answer join each bin before

@@ -63,11 +63,11 @@ class Run:
     settings: dict[str, Any]
 
     @classmethod
-    def of(cls, dataset: Dataset, predictions: pd.DataFrame, settings: dict[str, Any]) -> "Run":
+    def of(cls, dataset: Dataset, predictions: pd.DataFrame, settings: dict[str, Any]) -> Run:
         truth = labels_under(noise_in(settings), dataset).rename(columns=TRUTH)
         return cls(predictions.join(truth), settings | {"data": dataset.digest})
 
-    def against(self, dataset: Dataset) -> "Run":
+    def against(self, dataset: Dataset) -> Run:
         """The same answers beside the labels that `dataset` has now. An outside run gets a row for each post."""
         if self.is_outside:
             return self._outside_against(dataset)
@@ -76,7 +76,7 @@ class Run:
             return self
         return Run.of(dataset, self.table.drop(columns=[*TRUTH.values(), "consistency"]), self.settings)
 
-    def _outside_against(self, dataset: Dataset) -> "Run":
+    def _outside_against(self, dataset: Dataset) -> Run:
         """The run's own labels count if its classes are not dubio's labels, or if the data's file gives none."""
         table = self.table.reindex(dataset.frame.index)
         flags = {name: table[name].eq(True) for name in ("seen", "truncated")}
@@ -143,7 +143,7 @@ class Run:
         return (table["label"].notna() & table["true_label"].notna() & ~table["seen"]).to_numpy()
 
     @property
-    def failures(self) -> "pd.Series[str]":
+    def failures(self) -> pd.Series[str]:
         return self.table["error"].dropna()
 
     def scores(self) -> dict[str, Any]:
@@ -191,7 +191,7 @@ class Run:
         save_table("run", user_path(path), self.table.rename_axis("key").reset_index(), self.settings)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Run":
+    def load(cls, path: str | os.PathLike[str]) -> Run:
         table, settings = load_table("run", path := user_path(path))
         with reading("run", path):
             later = {name: np.nan for name in ADDED_IN_VERSION_2 if name not in table}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .runs import Run
 
 
-def _holds(run: Run, condition: "pd.Series[bool] | NDArray[np.bool_]", keys: pd.Index) -> NDArray[np.bool_]:
+def _holds(run: Run, condition: pd.Series[bool] | NDArray[np.bool_], keys: pd.Index) -> NDArray[np.bool_]:
     """For each of `keys`, the `condition` on its row of the run. It is false where the run has no such row."""
     return np.append(np.asarray(condition, dtype=bool), False)[run.table.index.get_indexer(keys)]
 
@@ -27,7 +27,7 @@ class SharedPosts:
     left_out: dict[str, int]
 
     @classmethod
-    def of(cls, runs: Sequence[Run], is_labelled: "pd.Series[bool]") -> "SharedPosts":
+    def of(cls, runs: Sequence[Run], is_labelled: pd.Series[bool]) -> SharedPosts:
         """`is_labelled` has an entry for each post that is asked about, by key. A run may bring labels too."""
         keys = is_labelled.index
         has_label = np.any([_holds(run, run.table["true_label"].notna(), keys) for run in runs], axis=0)

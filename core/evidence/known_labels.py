@@ -26,13 +26,13 @@ class KnownLabels:
     image: frozenset[int] = ALL
 
     @classmethod
-    def of(cls, post: Tensor, *modalities: Tensor) -> "KnownLabels":
+    def of(cls, post: Tensor, *modalities: Tensor) -> KnownLabels:
         """From the label codes of training posts, and of their modalities."""
         anywhere = _codes_in(torch.cat([post, *modalities]))
         return cls(_codes_in(post), anywhere, anywhere)
 
     @classmethod
-    def from_names(cls, names: Mapping[str, Sequence[str]]) -> "KnownLabels":
+    def from_names(cls, names: Mapping[str, Sequence[str]]) -> KnownLabels:
         if not all(names.values()):
             raise ValueError("a model knows at least one label")
         return cls(**{kind: frozenset(map(LABELS.index, own)) for kind, own in names.items()})
@@ -40,7 +40,7 @@ class KnownLabels:
     def names(self) -> dict[str, list[str]]:
         return {kind: [LABELS[code] for code in sorted(codes)] for kind, codes in vars(self).items()}
 
-    def extended(self, more: "KnownLabels", modalities: Collection[str]) -> "KnownLabels":
+    def extended(self, more: KnownLabels, modalities: Collection[str]) -> KnownLabels:
         """After it has learned `more` from posts with these modalities."""
         return replace(self, **{kind: getattr(self, kind) | getattr(more, kind) for kind in ("post", *modalities)})
 

@@ -23,11 +23,11 @@ class Opinion:
     label: Tensor
 
     @classmethod
-    def from_evidence(cls, evidence: Tensor) -> "Opinion":
+    def from_evidence(cls, evidence: Tensor) -> Opinion:
         return cls(evidence, evidence.argmax(-1))
 
     @classmethod
-    def from_logits(cls, logits: Tensor) -> "Opinion":
+    def from_logits(cls, logits: Tensor) -> Opinion:
         """e = exp(clamp(z)), in float32 or better: the strength reaches 66,082, beyond float16.
 
         The label comes from the raw logits, because the clamp can create ties.
@@ -35,7 +35,7 @@ class Opinion:
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
         return cls(logits.clamp(-LOGIT_BOUND, LOGIT_BOUND).exp(), logits.argmax(-1))
 
-    def discounted(self, trust: Tensor) -> "Opinion":
+    def discounted(self, trust: Tensor) -> Opinion:
         """Each belief times `trust`, from 0 to 1. What is taken from them becomes uncertainty."""
         uncertainty = 1 - trust + trust * self.uncertainty
         return Opinion(self.belief * (self.evidence.shape[-1] * trust / uncertainty)[..., None], self.label)

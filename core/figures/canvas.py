@@ -32,18 +32,18 @@ class Frame:
     def bottom(self) -> float:
         return self.top + self.height
 
-    def inset(self, margin: float) -> "Frame":
+    def inset(self, margin: float) -> Frame:
         return Frame(self.left + margin, self.top + margin, self.width - 2 * margin, self.height - 2 * margin)
 
-    def first(self, height: float) -> "Frame":
+    def first(self, height: float) -> Frame:
         """The top of it."""
         return replace(self, height=height)
 
-    def after(self, height: float) -> "Frame":
+    def after(self, height: float) -> Frame:
         """What is left below `first(height)`."""
         return replace(self, top=self.top + height, height=self.height - height)
 
-    def centred(self, width: float, height: float) -> "Frame":
+    def centred(self, width: float, height: float) -> Frame:
         return Frame(self.left + (self.width - width) / 2, self.top + (self.height - height) / 2, width, height)
 
 
@@ -60,7 +60,7 @@ class Paragraph:
         return len(self.lines) * self.size * LINE_HEIGHT
 
     @classmethod
-    def fitted(cls, text: str, frame: Frame, sizes: Sequence[int], bold: bool = False) -> "Paragraph":
+    def fitted(cls, text: str, frame: Frame, sizes: Sequence[int], bold: bool = False) -> Paragraph:
         """In the first of `sizes` at which the frame holds the whole text, or else cut short in the last."""
         for size in sizes:
             most_lines = max(1, int(frame.height / (size * LINE_HEIGHT)))

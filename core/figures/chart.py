@@ -24,7 +24,7 @@ class Line:
     size: float = 8
 
     @classmethod
-    def through(cls, points: ArrayLike, colour: str = GREY, dash: str = "solid", width: float = 1) -> "Line":
+    def through(cls, points: ArrayLike, colour: str = GREY, dash: str = "solid", width: float = 1) -> Line:
         x, y = np.transpose(points)
         return cls(x, y, colour, dash=dash, width=width)
 
@@ -38,7 +38,7 @@ class Area:
     colour: str
 
     @classmethod
-    def within(cls, points: ArrayLike, colour: str) -> "Area":
+    def within(cls, points: ArrayLike, colour: str) -> Area:
         x, y = np.transpose(points)
         return cls(x, y, colour)
 
@@ -78,12 +78,12 @@ class Axis:
     has_names: bool = False  # whether the ticks are a user's, so that the room for them must be measured
 
     @classmethod
-    def shares(cls, title: str, low: float = 0, high: float = 1, step: int = 25) -> "Axis":
+    def shares(cls, title: str, low: float = 0, high: float = 1, step: int = 25) -> Axis:
         ticks = {value / 100: f"{value}%" for value in range(0, 101, step) if low <= value / 100 <= high}
         return cls(low, high, title, ticks)
 
     @classmethod
-    def fitting_shares(cls, title: str, low: float, high: float, most_ticks: int = 8) -> "Axis":
+    def fitting_shares(cls, title: str, low: float, high: float, most_ticks: int = 8) -> Axis:
         """In percent, with the finest step that gives at most `most_ticks`."""
         step = next((step for step in (1, 2, 5, 10) if 100 * (high - low) < step * most_ticks), 25)
         return cls.shares(title, low, high, step)
@@ -109,7 +109,7 @@ class Chart:
     note: str = ""
     numbers: pd.DataFrame | None = None
 
-    def about(self, data: str) -> "Chart":
+    def about(self, data: str) -> Chart:
         """With a note that begins by naming the `data`."""
         return replace(self, note=f"{data} {self.note}".strip())
 

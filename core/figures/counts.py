@@ -41,9 +41,9 @@ def grid_chart(
 ) -> Chart:
     """A clickable table of counts. `rows` and `columns` are each a title and its names."""
     layers: list[Box | Text] = []
-    total = max(1, counts.sum())
+    total = max(1, int(counts.sum()))
     for ((row, column), count), cell, hue in zip(np.ndenumerate(counts), cells, hues, strict=True):
-        colour = faded(hue, 0.08 + 0.55 * np.sqrt(count / max(1, counts.max())))
+        colour = faded(hue, 0.08 + 0.55 * np.sqrt(count / max(1, int(counts.max()))))
         layers.append(Box(column - 0.47, column + 0.47, -row - 0.47, -row + 0.47, colour, cell, cell, cell == chosen))
         if len(counts) <= 5:
             layers += [Text(column, -row + 0.1, f"{count:,}", 19), Text(column, -row - 0.2, f"{count / total:.1%}", 12)]
@@ -58,7 +58,9 @@ def _long_table(
     counts: NDArray[np.int64], rows: tuple[str, Sequence[str]], columns: tuple[str, Sequence[str]]
 ) -> pd.DataFrame:
     cells = pd.MultiIndex.from_product([list(rows[1]), list(columns[1])], names=[rows[0].lower(), columns[0].lower()])
-    return pd.DataFrame({"posts": counts.ravel(), "share": counts.ravel() / max(1, counts.sum())}, cells).reset_index()
+    return pd.DataFrame(
+        {"posts": counts.ravel(), "share": counts.ravel() / max(1, int(counts.sum()))}, cells
+    ).reset_index()
 
 
 def _swatches(colours: Mapping[str, str]) -> list[Line]:

@@ -8,7 +8,6 @@ import functools
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import matplotlib
 import noto_cjk_sans_otc
@@ -23,8 +22,6 @@ from matplotlib.text import Text
 
 from ..storage.paths import ASSETS
 from .colour_emoji import EMOJI_FONT, ColourEmoji
-
-Drawing = TypeVar("Drawing", Figure, Axes)
 
 FOLDER = ASSETS / "fonts"
 REPLACEMENT = "\ufffd"
@@ -71,7 +68,7 @@ _BY_FAMILY = {face.family: face for face in (_MAIN, _EMOJI, *_SCRIPTS, _JAPANESE
 class _OwnFonts(FontProperties):
     """matplotlib asks a copy of these properties for the file of each family in turn, and so searches for none."""
 
-    def __copy__(self) -> "_OwnFonts":
+    def __copy__(self) -> _OwnFonts:
         """matplotlib's own copy would be of the base class."""
         copied = object.__new__(_OwnFonts)
         vars(copied).update(vars(self))
@@ -124,7 +121,7 @@ def font_for(text: str, size: float, bold: bool = False) -> FontProperties:
     return _OwnFonts(family=families, size=size, weight="bold" if bold else "normal")
 
 
-def use_fonts(figure: Drawing) -> Drawing:
+def use_fonts[Drawing: (Figure, Axes)](figure: Drawing) -> Drawing:
     """Makes every text of a finished figure plain text, never mathtext, in fonts that have all of its letters."""
     for axis in figure.findobj(Axis):
         # Tick labels have no text until they are asked for, and take it from the axis again at each drawing.

@@ -100,7 +100,7 @@ def group_chart(title: str, shares: Shares, has_pairs: bool, is_counted: bool, c
 
 
 def timeline_chart(
-    title: str, shares: Shares, starts: "pd.Series", names: tuple[str, ...], is_counted: bool, chosen: str | None = None
+    title: str, shares: Shares, starts: pd.Series, names: tuple[str, ...], is_counted: bool, chosen: str | None = None
 ) -> Chart:
     """A column of the shares `names` for each period, placed by time, so that a period without posts is a gap."""
     hours = starts.reindex(shares.counts.index).to_numpy().astype("datetime64[h]").astype(float)

@@ -31,7 +31,7 @@ def reading(models: int) -> str:
 
 def _is_joined(result: Reliability) -> NDArray[np.bool_]:
     """A bin of one post is 0% or 100% wrong, and would make the curve lurch."""
-    return np.asarray(result.count >= min(FEWEST_JOINED, result.count.max()))
+    return np.asarray(result.count >= min(FEWEST_JOINED, int(result.count.max())))
 
 
 def _curve(name: str, result: Reliability, style: Style) -> list[Line]:

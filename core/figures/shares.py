@@ -115,7 +115,7 @@ def interval_chart(overall: Shares, title: str = "Shares of posts") -> Chart:
     return Chart(title, x, y_axis, layers, height, aspect=640 / height)
 
 
-def trend_chart(shares: Shares, name: str, starts: "pd.Series") -> Chart:
+def trend_chart(shares: Shares, name: str, starts: pd.Series) -> Chart:
     """One share over time. `starts` gives each period's beginning, and a group without one is left out."""
     rows = shares.table.xs(name, level="share").join(starts.rename("start"), how="inner")
     rows = rows[rows["start"].notna() & (rows["posts"] > 0)].sort_values("start")

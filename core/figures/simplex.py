@@ -114,7 +114,7 @@ def corner_names(classes: Sequence[str], text_size: int = 15) -> list[Text]:
 
 def opinion_numbers(evidence: Floats, classes: Sequence[str]) -> pd.DataFrame:
     strength = evidence.sum() + len(evidence)
-    shares = {"belief": evidence, "probability": evidence + 1, "uncertainty": len(evidence)}
+    shares: dict[str, Floats | int] = {"belief": evidence, "probability": evidence + 1, "uncertainty": len(evidence)}
     return pd.DataFrame(
         {"class": classes, "evidence": evidence, **{name: own / strength for name, own in shares.items()}}
     )

@@ -146,5 +146,5 @@ def risk_with_opposite(risk: Floats, chance: Floats, conflict: np.ndarray) -> Fl
     return np.where(conflict, in_conflict, np.maximum(risk, chance))
 
 
-def _named(codes: Ints, column: str) -> "pd.Categorical[str]":
+def _named(codes: Ints, column: str) -> pd.Categorical[str]:
     return pd.Categorical.from_codes(codes, dtype=COLUMNS[column])

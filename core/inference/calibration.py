@@ -57,7 +57,7 @@ class Calibration:
     floor: float = 0.0
 
     @classmethod
-    def fit(cls, answers: Answers, truth: Ints) -> "Calibration":
+    def fit(cls, answers: Answers, truth: Ints) -> Calibration:
         """Platt scaling for the risk, and split conformal prediction for the floor."""
         from scipy.optimize import minimize
 
@@ -98,7 +98,7 @@ class OppositeCalibration:
     bias: float = -1.0
 
     @classmethod
-    def fit(cls, labelled: Floats, opposite: Floats, share: float) -> "OppositeCalibration":
+    def fit(cls, labelled: Floats, opposite: Floats, share: float) -> OppositeCalibration:
         """From the masses of some labelled posts and of some opposite ones, which are `share` of all posts."""
         from scipy.optimize import minimize
 

@@ -53,7 +53,7 @@ class Unfinished:
     identity: str
 
     @classmethod
-    def beside(cls, out: Path, model: str, backend: str, data: str) -> "Unfinished":
+    def beside(cls, out: Path, model: str, backend: str, data: str) -> Unfinished:
         target = real_path(out)
         identity = hashlib.sha256(repr([model, backend, data, PIECE]).encode()).hexdigest()[:20]
         return cls(target.with_name(f"{target.name}.unfinished"), identity)
@@ -93,7 +93,7 @@ class Unfinished:
     def read(self, number: int) -> pd.DataFrame:
         return load_table("run", self._path(number))[0].astype(COLUMNS)
 
-    def __enter__(self) -> "Unfinished":
+    def __enter__(self) -> Unfinished:
         with refusing_failure(self.folder):
             self.folder.mkdir(mode=0o700, exist_ok=True)  # the output may be private
         return self

@@ -46,7 +46,7 @@ class ModalityOpinion:
     risk: float
 
     @classmethod
-    def of(cls, evidence: Sequence[float]) -> "ModalityOpinion":
+    def of(cls, evidence: Sequence[float]) -> ModalityOpinion:
         """From the evidence for each label, with an uncalibrated risk. Without any, the label is neutral."""
         amounts, strength = dict(zip(LABELS, evidence, strict=True)), sum(evidence) + len(LABELS)
         label = max(amounts, key=amounts.__getitem__) if any(evidence) else "neutral"
@@ -98,7 +98,7 @@ class Prediction:
     opposite_chance: float | None = None
 
     @classmethod
-    def from_row(cls, row: Mapping[Any, Any]) -> "Prediction":
+    def from_row(cls, row: Mapping[Any, Any]) -> Prediction:
         if pd.isna(row["label"]):
             return cls(row["id"], error=None if pd.isna(row["error"]) else row["error"])
 

@@ -47,12 +47,12 @@ class Predictor:
         return f"<Predictor {self.title!r}: the method {self.model.method.name}, answering {', '.join(self.labels)}>"
 
     @classmethod
-    def load(cls, model: ModelName = DEFAULT) -> "Predictor":
+    def load(cls, model: ModelName = DEFAULT) -> Predictor:
         """`model` is a folder, or `dubio`, `ulf-huc` or `ulf`. Encoders are fetched and loaded on first use."""
         return cls(Model.load(model), title=model_title(model))
 
     @classmethod
-    def of(cls, model: "ModelName | Predictor") -> "Predictor":
+    def of(cls, model: ModelName | Predictor) -> Predictor:
         """Loaded, unless it is already."""
         return model if isinstance(model, Predictor) else cls.load(model)
 

@@ -93,7 +93,7 @@ class Model:
         return among(posts, self.seen, progress) | was_learned([post.text for post in posts], self.method.views)
 
     @classmethod
-    def load(cls, model: ModelName) -> "Model":
+    def load(cls, model: ModelName) -> Model:
         folder, card = model_folder(model), read_card(model)
         try:
             weights = (folder / WEIGHTS).read_bytes()

@@ -27,14 +27,14 @@ class Choice:
         say: Is told how many posts were chosen.
     """
 
-    splits: "Path | pd.Series[str] | None" = None
+    splits: Path | pd.Series[str] | None = None
     where: Sequence[str] = ()
     consistent: bool = False
-    model: "ModelName | Predictor" = DEFAULT
+    model: ModelName | Predictor = DEFAULT
     say: Say = unsaid
     progress: Progress | bool = True
 
-    def parts(self, dataset: Dataset) -> "pd.Series[str] | None":
+    def parts(self, dataset: Dataset) -> pd.Series[str] | None:
         if isinstance(self.splits, Path):
             from ..data.splits import read_splits  # slow to import, and most commands have no splits
 
@@ -51,7 +51,7 @@ class Choice:
         return dataset
 
     def filtered(
-        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
+        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: pd.Series[str] | None = None
     ) -> Dataset:
         """The posts that `where` leaves.
 
@@ -77,7 +77,7 @@ class Choice:
         return chosen
 
     def selected(
-        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: "pd.Series[str] | None" = None
+        self, dataset: Dataset, answers: pd.DataFrame | None = None, parts: pd.Series[str] | None = None
     ) -> Dataset:
         """The posts that `where` and `consistent` leave."""
         dataset = self.filtered(dataset, answers, parts)

@@ -1,5 +1,7 @@
 """`evaluate` and `cross_validate`, as `dubio evaluate` does them."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     data: Data | None = None,
-    model: "ModelName | Predictor | None" = None,
+    model: ModelName | Predictor | None = None,
     *,
     predictions: PathLike | pd.DataFrame | None = None,
     splits: Splits | None = None,
@@ -83,7 +85,7 @@ def evaluate(
 
 def cross_validate(
     data: Data,
-    method: "str | type[Method] | None" = None,
+    method: str | type[Method] | None = None,
     *,
     folds: int = 5,
     encoders: str | None = None,

@@ -1,5 +1,7 @@
 """The simplex and the reliability diagram, for plotly and for matplotlib. Only the one that draws is imported."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 import html
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -31,7 +33,7 @@ Runs = Run | Sequence[Run] | Mapping[str, Run]
 INCHES = 4.8  # the height of a figure that is made here
 
 
-def simplex_figure(opinion: "ModalityOpinion | Opinion | ArrayLike", *, title: str = "") -> "go.Figure":
+def simplex_figure(opinion: ModalityOpinion | Opinion | ArrayLike, *, title: str = "") -> go.Figure:
     """One opinion's Dirichlet on a triangle, above its belief and uncertainty, as a plotly figure.
 
     Args:
@@ -40,9 +42,7 @@ def simplex_figure(opinion: "ModalityOpinion | Opinion | ArrayLike", *, title: s
     return _for_plotly(simplex_chart(_evidence_in(opinion), title))
 
 
-def plot_simplex(
-    opinion: "ModalityOpinion | Opinion | ArrayLike", *, title: str = "", ax: "Axes | None" = None
-) -> "Axes":
+def plot_simplex(opinion: ModalityOpinion | Opinion | ArrayLike, *, title: str = "", ax: Axes | None = None) -> Axes:
     """As `simplex_figure`, with matplotlib: on `ax`, or in a new figure of pyplot's."""
     return _for_matplotlib(simplex_chart(_evidence_in(opinion), title), ax)
 
@@ -56,7 +56,7 @@ def reliability_figure(
     bins: int = BINS,
     equal_mass: bool = False,
     title: str = "",
-) -> "go.Figure":
+) -> go.Figure:
     """How often answers are wrong against the doubt that they state, with the UCE, as a plotly figure.
 
     Args:
@@ -79,8 +79,8 @@ def plot_reliability(
     bins: int = BINS,
     equal_mass: bool = False,
     title: str = "",
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """As `reliability_figure`, with matplotlib: on `ax`, or in a new figure of pyplot's."""
     return _for_matplotlib(_reliability(doubt, wrong, measure, source, bins, equal_mass, title), ax)
 
@@ -138,7 +138,7 @@ def _reliability(
     return reliability_chart(title, results, measure)
 
 
-def _for_plotly(chart: Chart) -> "go.Figure":
+def _for_plotly(chart: Chart) -> go.Figure:
     """A page gives its charts their theme and their title, and this one has no page."""
     import plotly.graph_objects as go
 
@@ -153,7 +153,7 @@ def _for_plotly(chart: Chart) -> "go.Figure":
     return figure
 
 
-def _for_matplotlib(chart: Chart, axes: "Axes | None") -> "Axes":
+def _for_matplotlib(chart: Chart, axes: Axes | None) -> Axes:
     from ..figures.printed import draw_on
 
     if axes is None:

@@ -62,7 +62,7 @@ class Reading:
             self.say(note)
         return dataset
 
-    def labelled(self, content: bool = True) -> tuple[Dataset, "OwnLabels"]:
+    def labelled(self, content: bool = True) -> tuple[Dataset, OwnLabels]:
         """The posts under the labels that the user gave them in the app, and those labels. Only a file has any."""
         from ..workspace.notes import has_notes
         from ..workspace.own_labels import OwnLabels

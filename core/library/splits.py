@@ -17,7 +17,7 @@ from .reading import PathLike
 Splits = PathLike | Mapping[str, Iterable[object]] | Iterable[str]
 
 
-def splits_of(splits: Splits | None, dataset: Dataset) -> "Path | pd.Series[str] | None":
+def splits_of(splits: Splits | None, dataset: Dataset) -> Path | pd.Series[str] | None:
     """What a program gave as `splits`, in the form that `Choice` takes."""
     if splits is None:
         return None
@@ -43,13 +43,13 @@ def _part_named(name: object) -> str:
     return part
 
 
-def _parts_by_post(names: Sequence[object], dataset: Dataset) -> "pd.Series[str]":
+def _parts_by_post(names: Sequence[object], dataset: Dataset) -> pd.Series[str]:
     if len(names) != len(dataset):
         raise DubioError(f"splits has {len(names):,} entries, and {dataset.name} has {len(dataset):,} posts.")
     return pd.Series([_part_named(name) for name in names], dataset.frame.index, dtype=str)
 
 
-def _parts_by_id(ids_by_part: Mapping[str, Iterable[object]], dataset: Dataset) -> "pd.Series[str]":
+def _parts_by_id(ids_by_part: Mapping[str, Iterable[object]], dataset: Dataset) -> pd.Series[str]:
     if "id" not in dataset.origins:  # or row positions, which count from 0, would pass for ids, which count from 1
         raise DubioError(f"{dataset.name} has no id column for the splits to name. Give each post's part instead.")
     lists = [

@@ -1,5 +1,7 @@
 """`train`, as `dubio train` does it."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -31,11 +33,11 @@ if TYPE_CHECKING:
 
 def train(
     data: Data,
-    method: "str | type[Method] | None" = None,
+    method: str | type[Method] | None = None,
     *,
     splits: Splits | None = None,
     out: PathLike | None = None,
-    start: "ModelName | Predictor | None" = None,
+    start: ModelName | Predictor | None = None,
     encoders: str | None = None,
     preset: str | None = None,
     seed: int = 0,
@@ -47,7 +49,7 @@ def train(
     file_labels: bool = False,
     progress: Progress | bool = True,
     **settings: float,
-) -> "Predictor":
+) -> Predictor:
     """Train and calibrate a model on labelled posts, or improve one.
 
     Args:
@@ -101,8 +103,8 @@ def train(
 
 
 def _new_model(
-    whole: Dataset, choice: Choice, recipe: "Recipe", checkpoint: Checkpoint | None
-) -> tuple["Model", dict[str, str]]:
+    whole: Dataset, choice: Choice, recipe: Recipe, checkpoint: Checkpoint | None
+) -> tuple[Model, dict[str, str]]:
     from ..training import trainer
 
     dataset, parts = posts_to_train_on(whole, choice)
@@ -113,8 +115,8 @@ def _new_model(
 
 
 def _improved_model(
-    start: "ModelName | Predictor", dataset: Dataset, picked: list[str], seed: int, shown: Progress | bool
-) -> tuple["Model", dict[str, str]]:
+    start: ModelName | Predictor, dataset: Dataset, picked: list[str], seed: int, shown: Progress | bool
+) -> tuple[Model, dict[str, str]]:
     from ..training.improvement import improve, teaching
 
     if unlabelled := len(dataset) - len(teaching(dataset)):
@@ -128,7 +130,7 @@ def is_first_process() -> bool:
     return not int(os.environ.get("RANK", 0))
 
 
-def posts_to_train_on(whole: Dataset, choice: Choice) -> tuple[Dataset, "pd.Series[str] | None"]:
+def posts_to_train_on(whole: Dataset, choice: Choice) -> tuple[Dataset, pd.Series[str] | None]:
     """The selected posts, and the part of each if there are splits."""
     whole.require_labels()
     parts = choice.parts(whole)
@@ -148,9 +150,7 @@ def checkpoint_for(out: Path, resume: bool) -> Checkpoint:
     return checkpoint
 
 
-def say_how_it_trained(
-    model: "Model", recipe: "Recipe", dataset: Dataset, parts: "pd.Series[str] | None", say: Say
-) -> None:
+def say_how_it_trained(model: Model, recipe: Recipe, dataset: Dataset, parts: pd.Series[str] | None, say: Say) -> None:
     """What was left out of the training."""
     say_unlabelled(dataset if parts is None else dataset.where(parts[dataset.frame.index] != ""), say)
     if model.history["encoders"] != recipe.pair:

@@ -1,5 +1,7 @@
 """The methods by name: those among the files of this folder, and those that the user's program has defined."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 import importlib
 import inspect
 import pkgutil
@@ -13,15 +15,15 @@ if TYPE_CHECKING:
 
 _CORE = __name__.removesuffix("methods.registry")  # "dubio.core.", or "core." in a checkout
 
-_built_in: dict[str, "type[Method]"] = {}
-_own: dict[str, "type[Method]"] = {}
+_built_in: dict[str, type[Method]] = {}
+_own: dict[str, type[Method]] = {}
 
 
-def is_built_in(method: "type[Method]") -> bool:
+def is_built_in(method: type[Method]) -> bool:
     return method.__module__.startswith(_CORE)
 
 
-def register(method: "type[Method]") -> None:
+def register(method: type[Method]) -> None:
     """Make a method known by its name. Every subclass of `Method` comes here as it is defined.
 
     Of the user's classes with one name, the last counts, so that a notebook's cell can be run again.
@@ -39,7 +41,7 @@ def register(method: "type[Method]") -> None:
     _own[method.name] = method
 
 
-def name_of(method: "str | type[Method]") -> str:
+def name_of(method: str | type[Method]) -> str:
     """The name under which `get_method` gives this very class, even if another took that name since."""
     from .base.method import Method
 
@@ -55,19 +57,19 @@ def name_of(method: "str | type[Method]") -> str:
     return found.name
 
 
-def all_methods() -> dict[str, "type[Method]"]:
+def all_methods() -> dict[str, type[Method]]:
     """The built-in methods."""
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f".{module.name}", __package__)
     return dict(sorted(_built_in.items()))
 
 
-def own_method(name: str) -> "type[Method] | None":
+def own_method(name: str) -> type[Method] | None:
     """The user's method of this name, if their program has defined one."""
     return _own.get(name)
 
 
-def get_method(name: str) -> "type[Method]":
+def get_method(name: str) -> type[Method]:
     """The class of a built-in method, or of the user's own."""
     methods = all_methods() | _own
     if name not in methods:

@@ -7,7 +7,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 
 
-def linked_keys(dataset: Dataset) -> "pd.Series[str]":
+def linked_keys(dataset: Dataset) -> pd.Series[str]:
     """By post key, the key that the shipped results use for that post.
 
     Each is a hash of the post's id, keyed with the ids and labels of the whole set. So the shipped results give away

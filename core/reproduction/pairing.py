@@ -35,7 +35,7 @@ class Baselines:
     answers: pd.DataFrame
 
     @classmethod
-    def find(cls, shipped: Results, truth: "pd.Series[str]", linked: "pd.Series[str]") -> list["Baselines"]:
+    def find(cls, shipped: Results, truth: pd.Series[str], linked: pd.Series[str]) -> list[Baselines]:
         """Those with the most posts in common come first.
 
         Args:

@@ -43,7 +43,7 @@ def _rounded(answers: pd.DataFrame) -> pd.DataFrame:
     return answers.assign(**{name: answers[name].astype("float32").round(3) for name in ("uncertainty", "risk")})
 
 
-def _among(labels: "pd.Series", classes: pd.CategoricalDtype) -> "pd.Series":
+def _among(labels: pd.Series, classes: pd.CategoricalDtype) -> pd.Series:
     return labels.astype("category").cat.set_categories(classes.categories)
 
 
@@ -65,7 +65,7 @@ class Results:
     _scores: dict[tuple[object, ...], dict[str, Estimate]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, parts: Iterable[tuple[pd.DataFrame, dict[str, Any]]]) -> "Results":
+    def of(cls, parts: Iterable[tuple[pd.DataFrame, dict[str, Any]]]) -> Results:
         tables = []
         entries: dict[tuple[str, ...], dict[str, Any]] = {}
         for table, about in parts:
@@ -75,7 +75,7 @@ class Results:
         return cls.joined(tables, list(entries.values()))
 
     @classmethod
-    def joined(cls, tables: Sequence[pd.DataFrame], entries: list[dict[str, Any]]) -> "Results":
+    def joined(cls, tables: Sequence[pd.DataFrame], entries: list[dict[str, Any]]) -> Results:
         """The labels are dubio's, and any further classes that the tables have."""
         found = {name for table in tables for column in ("label", "true_label") for name in table[column].unique()}
         classes = pd.CategoricalDtype([*LABELS, *sorted(found - set(LABELS))])
@@ -84,14 +84,14 @@ class Results:
         return cls(pd.concat(tables, ignore_index=True).astype(types), entries)
 
     @classmethod
-    def gather(cls, folder: Path) -> "Results":
+    def gather(cls, folder: Path) -> Results:
         """Collect every seed that the study in `folder` has finished, as `save` would keep it."""
         if not (paths := sorted(folder.glob("answers/*/*/*/*.parquet"))):
             raise DubioError(f"{folder} holds no results. No chosen method can read these posts.")
         return cls.of((_rounded(table), about) for table, about in (load_table("results", path) for path in paths))
 
     @classmethod
-    def of_runs(cls, runs: Iterable[Run]) -> "Results":
+    def of_runs(cls, runs: Iterable[Run]) -> Results:
         """Runs on one data set, each as a method of the set `own`. The seeds of a noise are that method's seeds."""
         parts = []
         for run in runs:
@@ -105,7 +105,7 @@ class Results:
         return cls.of(parts)
 
     @classmethod
-    def load(cls, path: Path) -> "Results":
+    def load(cls, path: Path) -> Results:
         table, about = load_table("results", path)
         return cls(table.astype(_TYPES), about["entries"])
 

@@ -27,7 +27,7 @@ class PaperSet:
     splits: Path | None
 
     @cached_property
-    def _given_parts(self) -> "pd.Series[str] | None":
+    def _given_parts(self) -> pd.Series[str] | None:
         return read_splits(self.splits, self.whole) if self.splits else None
 
     @cached_property
@@ -41,7 +41,7 @@ class PaperSet:
         return fingerprints(self.posts.posts())
 
     @cached_property
-    def parts(self) -> "pd.Series[str]":
+    def parts(self) -> pd.Series[str]:
         if self._given_parts is not None:
             return self._given_parts[self.posts.frame.index]
         return random_parts(self.posts, self.prints, 0, SMALL_SHARES if self.name == "small" else (8, 1, 1))

@@ -40,7 +40,7 @@ class AnswerQueue:
     times as long as the rest. Such a post therefore gives way, once, to those that came at most GIVES_WAY after it.
     """
 
-    def __init__(self, predictor: "Predictor") -> None:
+    def __init__(self, predictor: Predictor) -> None:
         self.is_ready = False
         self._predictor = predictor
         self._turns: queue.PriorityQueue[_Turn] = queue.PriorityQueue()

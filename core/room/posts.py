@@ -33,7 +33,7 @@ class Answered:
     time: datetime = field(default_factory=lambda: datetime.now().astimezone())
 
     @classmethod
-    def of(cls, post: Post, prediction: Prediction) -> "Answered":
+    def of(cls, post: Post, prediction: Prediction) -> Answered:
         return cls(post.text, _kept(post.image) if post.image else None, prediction)
 
 

@@ -8,18 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from ..errors import DubioError
-
-T = TypeVar("T")
 
 DRAFTS = ".dubio-*.tmp"
 OPEN_FILES_BLOCK = os.name == "nt"
 PATIENCE = 5.0  # seconds
 
 
-def patiently(action: Callable[[], T]) -> T:
+def patiently[T](action: Callable[[], T]) -> T:
     """Windows refuses to replace a file while another process reads it, and the reverse. Both are over in a moment."""
     deadline = time.monotonic() + PATIENCE
     while True:

@@ -44,7 +44,7 @@ class Checkpoint:
     path: Path
 
     @classmethod
-    def beside(cls, folder: Path) -> "Checkpoint":
+    def beside(cls, folder: Path) -> Checkpoint:
         return cls(folder.resolve().with_name(f"{folder.resolve().name}.checkpoint"))
 
     def trainer_state(self) -> TrainerState | None:
@@ -56,12 +56,12 @@ class Checkpoint:
         except (SafetensorError, OSError, KeyError, TypeError) as error:
             raise DubioError(f"The checkpoint {self.path} is damaged. Delete it to start again.") from error
 
-    def tensors(self, group: str) -> dict[str, "Tensor"]:
+    def tensors(self, group: str) -> dict[str, Tensor]:
         with safe_open(self.path, "pt") as file:
             names = [name for name in file.keys() if name.startswith(f"{group}/")]  # noqa: SIM118
             return {name.removeprefix(f"{group}/"): file.get_tensor(name).clone() for name in names}
 
-    def save(self, trainer_state: TrainerState, groups: dict[str, dict[str, "Tensor"]]) -> None:
+    def save(self, trainer_state: TrainerState, groups: dict[str, dict[str, Tensor]]) -> None:
         from safetensors.torch import save
 
         tensors = {f"{group}/{name}": value for group, own in groups.items() for name, value in own.items()}

@@ -37,7 +37,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.posts)
 
-    def take(self, keys: pd.Index, with_copies: bool = False) -> "Examples":
+    def take(self, keys: pd.Index, with_copies: bool = False) -> Examples:
         """The examples of the posts with these keys, numbered from 0 again."""
         chosen = torch.from_numpy(self.keys.isin(keys))
         if not with_copies:

@@ -35,7 +35,7 @@ class Recipe:
         seed: int,
         changes: Mapping[str, Any],
         preset: str | None,
-    ) -> "Recipe":
+    ) -> Recipe:
         """From what a user asked for. Anything unknown is refused now, before any work."""
         for kind, name, known in (("pair of encoders", encoders, ENCODER_PAIRS), ("preset", preset, PRESETS)):
             if name is not None and name not in known:
@@ -82,12 +82,12 @@ class Recipe:
     def build(self, views: Mapping[str, View] | None = None) -> Method:
         return get_method(self.method)(views or self.views, self.settings)
 
-    def frozen(self) -> "Recipe":
+    def frozen(self) -> Recipe:
         """The same layers and labels, trained on frozen features with the method's own settings."""
         kept = {"width": self.settings.width, "own_labels": self.settings.own_labels}
         return replace(self, encoders=self.pair, changes=kept, preset=None)
 
-    def fair_on(self, dataset: Dataset) -> "Recipe":
+    def fair_on(self, dataset: Dataset) -> Recipe:
         """Without the adapter, if it learned from these very texts, as it did from MVSA-Multiple's."""
         texts = dataset.frame["text"].tolist()
         distinctive = [text for text in texts if len(text.split()) >= FEWEST_WORDS]

@@ -57,7 +57,7 @@ def train_on(
 def train(
     dataset: Dataset,
     recipe: Recipe,
-    parts: "pd.Series[str] | None" = None,
+    parts: pd.Series[str] | None = None,
     progress: Progress = silent,
     checkpoint: Checkpoint | None = None,
 ) -> tuple[Model, dict[str, str]]:

@@ -80,7 +80,7 @@ class Data:
         return dataset if self.mask is None else dataset.where(self.mask)
 
     @property
-    def is_labelled(self) -> "pd.Series[bool]":
+    def is_labelled(self) -> pd.Series[bool]:
         """For each selected post, by key."""
         is_labelled = self.dataset.frame["label"].notna()
         return is_labelled if self.mask is None else is_labelled[self.mask]
@@ -125,7 +125,7 @@ class Data:
         folder = self.source and self.source.splits
         return (folder, *folder_stamp(Path(folder))) if folder else ()
 
-    def parts(self) -> "pd.Series[str] | None":
+    def parts(self) -> pd.Series[str] | None:
         """Each post's part, if the source has split files."""
         if self.source is None or (folder := self.source.splits) is None:
             return None

@@ -20,7 +20,7 @@ SHOWN_CHARACTERS = 70
 THUMBNAIL = 112
 
 
-def refusal_as_toast(action: Callable[P, None]) -> Callable[P, None]:
+def refusal_as_toast[**P](action: Callable[P, None]) -> Callable[P, None]:
     """For a widget's callback, which runs before the page and outside its sections."""
 
     @functools.wraps(action)

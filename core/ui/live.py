@@ -15,13 +15,13 @@ def _key(model: str) -> tuple[str, str]:
     return "model", model_digest(model)
 
 
-def loaded_predictor(model: str) -> "Predictor | None":
+def loaded_predictor(model: str) -> Predictor | None:
     """The predictor if its encoders are loaded already."""
     job = jobs().get(_key(model))
     return predictor(model) if job and job.succeeded else None
 
 
-def ready_predictor(model: str) -> "Predictor | None":
+def ready_predictor(model: str) -> Predictor | None:
     """The predictor with its encoders loaded, or None while a progress bar shows."""
 
     def load(progress: Progress) -> bool:

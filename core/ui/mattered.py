@@ -73,7 +73,7 @@ def _started(key: Hashable, work: Callable[[Progress], Any]) -> Job[Any]:
     return job
 
 
-def show_what_mattered(predictor: "Predictor", model: str, post: Post) -> None:
+def show_what_mattered(predictor: Predictor, model: str, post: Post) -> None:
     """Two columns, which fill as the work ends in the background.
 
     Call it last, after the verdict is drawn, and `drop_work_on_other_posts` before the verdict is computed.

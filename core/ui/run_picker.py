@@ -32,7 +32,7 @@ class RunPicker:
     outside: dict[str, Run]
 
     @classmethod
-    def of(cls, data: Data) -> "RunPicker":
+    def of(cls, data: Data) -> RunPicker:
         if data.is_counts:
             offered = {title: model for title, model in models().items() if model in SHIPPED}
             return cls(data, offered, _newest(shipped.out_of_fold_runs()), {})

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import streamlit as st
 from streamlit import runtime
@@ -24,8 +24,6 @@ from .shell import plain
 
 if TYPE_CHECKING:
     from ..inference.predictor import Predictor
-
-T = TypeVar("T")
 
 
 def is_visitor() -> bool:
@@ -84,7 +82,7 @@ def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()
 
 
-def remembered(key: object, compute: Callable[[], T]) -> T:
+def remembered[T](key: object, compute: Callable[[], T]) -> T:
     """`compute()`, once for all sessions. `key` must name everything that it depends on."""
     return cast(T, _remembered(repr(key), compute))
 
@@ -93,7 +91,7 @@ def forget(key: object) -> None:
     _remembered.clear(repr(key), None)
 
 
-def predictor(model: str) -> "Predictor":
+def predictor(model: str) -> Predictor:
     from ..inference.predictor import Predictor  # torch takes seconds to import, and most views never need it
 
     return remembered(("predictor", model_digest(model)), lambda: Predictor.load(model))

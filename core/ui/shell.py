@@ -94,7 +94,7 @@ def plain(text: str) -> str:
     return " ".join(word if ordinary.fullmatch(word) or quoted.fullmatch(word) else code(word) for word in words)
 
 
-def section(draw: Callable[P, None]) -> Callable[P, None]:
+def section[**P](draw: Callable[P, None]) -> Callable[P, None]:
     """Make `draw` a part of the page that reruns alone, and that shows a refusal as one message."""
 
     @functools.wraps(draw)

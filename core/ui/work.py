@@ -1,7 +1,7 @@
 """Long work on a page: a progress bar, a way to stop it, and a way to go on."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -9,8 +9,6 @@ from ..progress import Progress
 from ..workspace.jobs import Job
 from .session import current_user, jobs
 from .shell import plain
-
-T = TypeVar("T")
 
 PATIENCE = 0.4  # seconds; work this quick never shows a bar
 
@@ -21,7 +19,7 @@ def was_asked_for(key: Hashable) -> bool:
     return job is not None and job.is_asked_for_by(current_user())
 
 
-def result_of(key: Hashable, work: Callable[[Progress], T], what: str, heavy: bool = True) -> T | None:
+def result_of[T](key: Hashable, work: Callable[[Progress], T], what: str, heavy: bool = True) -> T | None:
     """The result of `work`, or None while it runs in the background. The page redraws when it ends.
 
     Args:

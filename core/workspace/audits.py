@@ -67,7 +67,7 @@ class AuditBook:
     dataset: Dataset
 
     @classmethod
-    def of(cls, notebook: Notebook) -> "AuditBook":
+    def of(cls, notebook: Notebook) -> AuditBook:
         return cls(notebook.path.parent.parent / "audits" / notebook.path.name, notebook.dataset)
 
     def _load(self) -> tuple[int, list[str]]:

@@ -1,5 +1,7 @@
 """The report on a data set: what `dubio report` prints and saves, and what the app shows under Shares."""
 
+from __future__ import annotations  # so that inspect.signature need not evaluate them
+
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -50,7 +52,7 @@ class Report:
     weight: str | None = None
     selection: Selection = field(default_factory=Selection)
     notes: Mapping[str, Note] = field(default_factory=dict)
-    parts: "pd.Series[str] | None" = None
+    parts: pd.Series[str] | None = None
     period: str | None = None
     among: Mask | None = None
     among_name: str = ""

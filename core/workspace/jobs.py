@@ -8,12 +8,10 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ..errors import DubioError, refusing_out_of_memory
 from ..progress import Progress, Stage, Stopped
-
-T = TypeVar("T")
 
 KEPT = 64  # finished jobs whose results stay in memory
 WORKERS = 4  # in each pool, so that a small table need not wait for a large one to end
@@ -34,7 +32,7 @@ class User:
 OWNER = User()  # of an app that is not shared, in whichever tab
 
 
-class Job(Generic[T]):
+class Job[T]:
     """Work that several users may wait for. It stops at its next progress report once none of them does.
 
     Attributes:
@@ -131,7 +129,7 @@ class Jobs:
             under_way = [job for job in self._jobs.values() if job.heavy and not job.finished]
         return [job for job in under_way if job.is_asked_for_by(user) and user not in job.stopped_by]
 
-    def start(self, key: Hashable, work: Callable[[Progress], T], user: User = OWNER, heavy: bool = True) -> Job[T]:
+    def start[T](self, key: Hashable, work: Callable[[Progress], T], user: User = OWNER, heavy: bool = True) -> Job[T]:
         """The job with this key, started now if need be. One that this user has stopped stays stopped for them."""
         with self._lock:
             earlier = self._jobs.pop(key, None)

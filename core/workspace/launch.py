@@ -52,5 +52,5 @@ class Launch:
         return variables
 
     @classmethod
-    def current(cls) -> "Launch":
+    def current(cls) -> Launch:
         return cls(**json.loads(os.environ.get(VARIABLE, "{}")))

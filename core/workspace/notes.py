@@ -38,7 +38,7 @@ class Note:
         if not all(role in LABEL_ROLES and label in LABELS for role, label in self.corrections.items()):
             raise ValueError(f"Corrections map {LABEL_ROLES} to {LABELS}, but are {self.corrections}.")
 
-    def with_value(self, name: str, value: Any) -> "Note":
+    def with_value(self, name: str, value: Any) -> Note:
         """`name` is a field or a label role. A correction of None withdraws it."""
         if name not in LABEL_ROLES:
             return replace(self, **{name: value})
@@ -143,7 +143,7 @@ class Notebook:
         dataset: Dataset,
         place: str = "",
         namesakes: Callable[[], Sequence[Dataset]] = tuple,
-    ) -> "Notebook":
+    ) -> Notebook:
         """Found by the data's file name and its posts, so notes survive a move, a new upload or another format."""
         dataset = dataset.original
         family, place = family_of(name), place or str(next(iter(dataset.table_paths), ""))
@@ -154,7 +154,7 @@ class Notebook:
         return replace(fresh, path=best) if best and fits[best] > SAME_DATA else fresh
 
     @cached_property
-    def _hashes(self) -> "pd.Series[str]":
+    def _hashes(self) -> pd.Series[str]:
         return post_hashes(self.dataset)
 
     @cached_property

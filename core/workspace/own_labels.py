@@ -23,7 +23,7 @@ class OwnLabels:
     picked: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, notebook: Notebook) -> "OwnLabels":
+    def of(cls, notebook: Notebook) -> OwnLabels:
         dataset, notes, book = notebook.dataset, notebook.load()[0], AuditBook.of(notebook)
         corrections = {key: note.corrections for key, note in notes.items() if note.corrections}
         unlabelled = dataset.frame.index[dataset.frame[list(LABEL_ROLES)].isna().all(axis=1)]
@@ -35,7 +35,7 @@ class OwnLabels:
         return cls(corrections, picked.tolist())
 
     @classmethod
-    def saved_in(cls, folder: Path, dataset: Dataset, place: str = "") -> "OwnLabels":
+    def saved_in(cls, folder: Path, dataset: Dataset, place: str = "") -> OwnLabels:
         """Those on `dataset`, which lies at `place`, in the workspace `folder`."""
         return cls.of(Notebook.of(folder, dataset.name, dataset, place))
 

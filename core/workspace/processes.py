@@ -22,7 +22,7 @@ def module_environment() -> dict[str, str]:
     return inherited | {"PYTHONPATH": os.pathsep.join(paths)}
 
 
-def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+def start_module(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
     """Run `module` apart from the app's terminal, whose Ctrl+C and closing do not reach it. `options` are Popen's."""
     command = [*RUN_MODULE, module, *arguments]
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=module_environment(), **_detached(), **options)

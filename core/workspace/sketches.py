@@ -21,7 +21,7 @@ def picture_checksum(post: Post) -> str:
     return ""
 
 
-def post_hashes(dataset: Dataset) -> "pd.Series[str]":
+def post_hashes(dataset: Dataset) -> pd.Series[str]:
     """The keys of the distinct posts, in the order of a hash of their text or, without one, their picture's name."""
     frame = dataset.frame
     content = frame["text"].where(frame["text"] != "", frame["image"])
@@ -43,17 +43,17 @@ class Sketch:
     sample: dict[str, str]
 
     @classmethod
-    def of(cls, dataset: Dataset, hashes: "pd.Series[str]") -> "Sketch":
+    def of(cls, dataset: Dataset, hashes: pd.Series[str]) -> Sketch:
         lowest = hashes.iloc[:SAMPLED]
         checksums = map(picture_checksum, dataset.posts(lowest.tolist()))
         return cls(len(hashes), {f"{own:x}": checksum for own, checksum in zip(lowest.index, checksums, strict=True)})
 
-    def found_in(self, hashes: "pd.Series[str]") -> dict[str, str]:
+    def found_in(self, hashes: pd.Series[str]) -> dict[str, str]:
         """The sampled posts' picture checksums, by the key that each has in other data. Pictures are not compared."""
         sampled = {np.uint64(int(own, 16)): checksum for own, checksum in self.sample.items()}
         return {hashes.at[own]: checksum for own, checksum in sampled.items() if own in hashes.index}
 
-    def overlap(self, dataset: Dataset, hashes: "pd.Series[str]") -> float:
+    def overlap(self, dataset: Dataset, hashes: pd.Series[str]) -> float:
         """The estimated share of the smaller data set's posts that the other one has too."""
         if not (found := self.found_in(hashes)):
             return 0.0

@@ -58,17 +58,17 @@ class Source:
     is_predictions: bool = False
 
     @classmethod
-    def at(cls, path: Path, layout: Layout, pictures: Path | None = None, splits: Path | None = None) -> "Source":
+    def at(cls, path: Path, layout: Layout, pictures: Path | None = None, splits: Path | None = None) -> Source:
         def full(path: Path) -> str:
             return str(user_path(path).resolve())
 
         return cls(full(path), layout, full(pictures) if pictures else None, full(splits) if splits else None)
 
     @classmethod
-    def of(cls, saved: dict[str, Any]) -> "Source":
+    def of(cls, saved: dict[str, Any]) -> Source:
         return cls(**{**saved, "layout": Layout(**saved["layout"])})
 
-    def joined(self, earlier: "Source") -> "Source | None":
+    def joined(self, earlier: Source) -> Source | None:
         """This source, with what was said earlier about the same posts' labels and splits.
 
         None if the two read other posts, or contradict each other.
@@ -83,7 +83,7 @@ class Source:
             return None
         return replace(self, layout=layout, splits=splits, labels=self.labels or earlier.labels)
 
-    def _posts_alone(self) -> "Source":
+    def _posts_alone(self) -> Source:
         columns = {role: name for role, name in self.layout.columns.items() if role not in LABEL_ROLES}
         return replace(self, layout=replace(self.layout, columns=columns, labels={}), splits=None, labels=True)
 
@@ -128,7 +128,7 @@ class Source:
     def predictions(self) -> Predictions:
         return predictions_in(self.open().table, self.layout)
 
-    def recognised(self) -> "Source":
+    def recognised(self) -> Source:
         """As a predictions file, if that is what the table is, and it has labels."""
         with suppress(DubioError):
             if has_class_columns(table := self.open().table) and predictions_in(table, self.layout).has_labels:

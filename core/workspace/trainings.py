@@ -50,13 +50,13 @@ class Training:
     folder: Path
 
     @classmethod
-    def all(cls) -> dict[str, "Training"]:
+    def all(cls) -> dict[str, Training]:
         """By name, newest first."""
         orders = sorted(_home().glob("*/order.json"), key=lambda path: -path.stat().st_mtime_ns)
         return {path.parent.name: cls(path.parent) for path in orders}
 
     @classmethod
-    def begin(cls, name: str, source: Source, recipe: dict[str, Any], own: OwnLabels | None = None) -> "Training":
+    def begin(cls, name: str, source: Source, recipe: dict[str, Any], own: OwnLabels | None = None) -> Training:
         """Start a new training. `recipe` holds the fields of a Recipe, or under `start` a model to improve.
 
         The user's `own` labels go into the order, so that a training resumes with those that it began with.

@@ -84,7 +84,7 @@ def training_texts(data: Path) -> pd.DataFrame:
 def _public_examples(data: Path) -> list[Example]:
     table = training_texts(data)
     labelled, marked = table[table["set"] != "sarcasm"], table[table["set"] == "sarcasm"]
-    examples = list(map(_labelled, labelled["text"], labelled["set"], labelled[public.SHARES].to_numpy()))
+    examples = list(map(_labelled, labelled["text"], labelled["set"], labelled[public.SHARES].to_numpy(), strict=True))
     for text, sarcastic, meant in marked[["text", "sarcastic", "meant"]].to_numpy():
         examples.append(Example(text, "sarcasm", sarcasm=sarcastic, sarcasm_weight=2.0))
         if meant:

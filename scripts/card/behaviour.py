@@ -42,7 +42,7 @@ def reading(predictor: Predictor) -> pd.DataFrame:
     return rows.assign(right=right).groupby("kind", sort=False)["right"].agg(["size", "mean"])
 
 
-def steady_under_swaps(predictor: Predictor) -> "pd.Series[bool]":
+def steady_under_swaps(predictor: Predictor) -> pd.Series[bool]:
     """For each sentence with slots, whether every name, place, gender and link gives one label."""
     fillings = pd.DataFrame(FILLINGS).to_dict("records")
     frames = suite()[suite()["kind"] == "swap"]["text"]

@@ -38,7 +38,7 @@ def score_row(truth: np.ndarray, label: np.ndarray, risk: np.ndarray) -> dict[st
     }
 
 
-def scored(truth: "pd.Series[str]", answers: pd.DataFrame) -> dict[str, str]:
+def scored(truth: pd.Series[str], answers: pd.DataFrame) -> dict[str, str]:
     return score_row(truth.to_numpy(str), answers["label"].to_numpy(str), answers["risk"].to_numpy())
 
 

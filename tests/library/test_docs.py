@@ -1,6 +1,7 @@
 """The Python examples of the README and the docs run as they are written."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -64,6 +65,14 @@ def test_every_export_exists_is_seen_by_type_checkers_and_is_documented():
     assert {alias.asname: f".{node.module}" for node in imports for alias in node.names} == core._HOMES
     assert all(getattr(core, name) for name in dir(core))
     assert set(core.__all__) <= set(re.findall(r"\w+", (ROOT / "docs" / "library.md").read_text()))
+
+
+def test_a_notebook_can_ask_for_the_signature_of_every_export():
+    """Python would otherwise evaluate annotations that name what only type checkers import."""
+    exports = [getattr(core, name) for name in core.__all__]
+    methods = [member for each in filter(inspect.isclass, exports) for member in vars(each).values()]
+    functions = list(filter(inspect.isfunction, exports + methods))
+    assert core.train in functions and all(inspect.signature(each) is not None for each in functions)
 
 
 def test_metrics_figures_and_outside_predictions_need_no_torch(monkeypatch):

@@ -90,11 +90,11 @@ def test_estimates_match_the_plain_metrics_and_the_textbook_tests():
     truth = np.tile(rng.integers(3, size=600), (2, 1))
     labels, doubt = np.where(rng.random(truth.shape) < 0.7, truth, 0), rng.random(truth.shape)
     accuracy, f1 = intervals.accuracy_and_f1(truth, labels)
-    assert f1.value == pytest.approx(np.mean([*map(metrics.weighted_f1, truth, labels)]), abs=1e-5)
+    assert f1.value == pytest.approx(np.mean([*map(metrics.weighted_f1, truth, labels, strict=True)]), abs=1e-5)
     assert accuracy.value == pytest.approx((truth == labels).mean(), abs=1e-5)
     wrong = truth != labels
     assert intervals.calibration_error(doubt, wrong).value == pytest.approx(
-        np.mean([*map(metrics.uce, doubt, wrong)]), abs=1e-5
+        np.mean([*map(metrics.uce, doubt, wrong, strict=True)]), abs=1e-5
     )
     assert intervals.calibration_error(doubt, wrong, True).value == pytest.approx(
         metrics.uce(doubt.ravel(), wrong.ravel()), abs=1e-5

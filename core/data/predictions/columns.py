@@ -95,7 +95,7 @@ class ClassColumns:
     positions: dict[str, dict[str, list[int]]]
 
     @classmethod
-    def of(cls, table: Table, layout: Layout) -> "ClassColumns":
+    def of(cls, table: Table, layout: Layout) -> ClassColumns:
         groups = _groups(table)
         first = next((own for (source, _), own in groups.items() if source == POST), next(iter(groups.values())))
         typed = [name for name, _ in first.values()]

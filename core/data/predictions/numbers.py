@@ -28,7 +28,7 @@ def _read(table: Table, positions: Sequence[int]) -> Floats:
     return np.stack([_column(cells, has_point, table, at) for cells, at in zip(columns, positions, strict=True)], 1)
 
 
-def _column(typed: "pd.Series[str]", has_point: bool, table: Table, position: int) -> Floats:
+def _column(typed: pd.Series[str], has_point: bool, table: Table, position: int) -> Floats:
     cells = typed.str.replace("[\\s'\u00a0\u202f]", "", regex=True).str.replace("\u2212", "-").str.lower()
     is_percent, cells = cells.str.endswith("%").to_numpy(), cells.str.removesuffix("%")
     thousands = "," if has_point else "."

@@ -75,7 +75,7 @@ class Predictions:
     def has_labels(self) -> bool:
         return "label" in self.labels and bool((self.labels["label"] != NONE).any())
 
-    def read_as(self, layout: Layout) -> "Predictions":
+    def read_as(self, layout: Layout) -> Predictions:
         return predictions_in(self.table, layout)
 
     def cells(self, name: str) -> list[str] | None:

@@ -44,7 +44,7 @@ class Table:
         """The cells of every `step`th row, as Python strings. `cells` takes far less memory."""
         return self.cells[position][::step].tolist()
 
-    def head(self, count: int) -> "Table":
+    def head(self, count: int) -> Table:
         return replace(self, cells=[column[:count] for column in self.cells], numbers=self.numbers[:count])
 
     def place(self, index: int) -> str:

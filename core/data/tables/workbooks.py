@@ -62,7 +62,7 @@ def _likely_sheets(tops: dict[str, list[Row]], layout: Layout) -> list[str]:
 
 
 @contextmanager
-def _opened(data: bytes, name: str) -> Iterator[tuple["CalamineWorkbook", list[str]]]:
+def _opened(data: bytes, name: str) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
     """A workbook and the names of its sheets of cells."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
@@ -78,7 +78,7 @@ def sheet_names(data: bytes, name: str) -> list[str]:
         return titles
 
 
-def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     from python_calamine import CellError
 
     if sheet.end is None:

@@ -32,7 +32,7 @@ WAITING = Stage("Waiting for another dubio process to convert an encoder", is_se
 LONGEST_WAIT = 600.0  # seconds; after that, the other process is taken to be suspended
 CHECKSUM_DIGITS = 16
 
-_networks: "weakref.WeakSet[Int8Network]" = weakref.WeakSet()
+_networks: weakref.WeakSet[Int8Network] = weakref.WeakSet()
 
 
 class Int8Network(nn.Module):
@@ -45,7 +45,7 @@ class Int8Network(nn.Module):
         _networks.add(self)
 
     @cached_property
-    def session(self) -> "InferenceSession":
+    def session(self) -> InferenceSession:
         return new_session(self.graph, constants=mapped_tables(self.graph) if isinstance(self.graph, Path) else None)
 
     def open(self) -> None:

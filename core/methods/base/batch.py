@@ -37,7 +37,7 @@ class Batch:
     damage: dict[str, Tensor] = field(default_factory=dict)
 
     @classmethod
-    def collate(cls, encoded: Encoded, views: Mapping[str, View], rows: Sequence[int]) -> "Batch":
+    def collate(cls, encoded: Encoded, views: Mapping[str, View], rows: Sequence[int]) -> Batch:
         stored, present = {}, {str(modality): torch.zeros(len(rows), dtype=torch.bool) for modality in MODALITIES}
         for name, view in views.items():
             own = [encoded.features[name][row] for row in rows]
@@ -46,7 +46,7 @@ class Batch:
         return cls(views, stored, present, torch.arange(len(rows)))
 
     @classmethod
-    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+    def joined(cls, batches: Sequence[Batch]) -> Batch:
         def join(groups: list[dict[str, Any]]) -> dict[str, Any]:
             parts = {name: [group[name] for group in groups] for name in groups[0]}
             return {
@@ -89,22 +89,22 @@ class Batch:
     def __len__(self) -> int:
         return len(self.index)
 
-    def _mapped(self, change: Callable[[Tensor], Tensor], tokens: Callable[[list[Tensor]], list[Tensor]]) -> "Batch":
+    def _mapped(self, change: Callable[[Tensor], Tensor], tokens: Callable[[list[Tensor]], list[Tensor]]) -> Batch:
         stored = {name: change(own) if isinstance(own, Tensor) else tokens(own) for name, own in self.stored.items()}
         present, labels, damage = (
             {name: change(value) for name, value in group.items()} for group in (self.present, self.labels, self.damage)
         )
         return Batch(self.views, stored, present, change(self.index), labels, damage)
 
-    def __getitem__(self, rows: Tensor) -> "Batch":
+    def __getitem__(self, rows: Tensor) -> Batch:
         """The posts at these positions, or where this mask is true."""
         taken = rows.nonzero()[:, 0] if rows.dtype == torch.bool else rows
         return self._mapped(lambda value: value[taken], lambda tokens: [tokens[row] for row in taken.tolist()])
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         return self._mapped(lambda value: value.to(device), list)
 
-    def only(self, modality: Modality) -> "Batch":
+    def only(self, modality: Modality) -> Batch:
         """The same posts without their other modality."""
         stored = {
             name: self.stored[name] if view.modality == modality else gathered([None] * len(self), view)

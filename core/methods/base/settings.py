@@ -39,7 +39,7 @@ class Settings:
     text_rate: float = 1.0
     probe_first: bool = False
 
-    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+    def changed(self, changes: Mapping[str, Any]) -> Settings:
         """A copy with these values, which may be text as a user typed it."""
         return replace(self, **{name: _value(name, str(value)) for name, value in changes.items()})
 

@@ -80,12 +80,12 @@ def show(data: Data, model: str) -> None:
             PARTS[part](data, key, post, model, predictor)
 
 
-def _warn_if_seen(predictor: "Predictor", model: str, post: Post) -> None:
+def _warn_if_seen(predictor: Predictor, model: str, post: Post) -> None:
     if predictor.has_seen(post):
         st.warning(f"{plain(model_title(model))} has seen this post in training, so its answer is no fair test.")
 
 
-def _show_narrow(predictor: "Predictor", post: Post, key: str) -> dict[str, Chart]:
+def _show_narrow(predictor: Predictor, post: Post, key: str) -> dict[str, Chart]:
     """A prediction in half of the width, so that another fits beside it. Returns the charts by modality."""
     prediction, charts = predictor.predict_post(post), {}
     for half, modality in zip(st.columns(2, gap="xsmall"), MODALITIES, strict=True):
@@ -107,7 +107,7 @@ def _rivals(data: Data, model: str) -> dict[str, str]:
     return {title: other for title, other in (alike | ours).items() if other != model}
 
 
-def _two_models(data: Data, key: str, post: Post, model: str, predictor: "Predictor | None" = None) -> None:
+def _two_models(data: Data, key: str, post: Post, model: str, predictor: Predictor | None = None) -> None:
     def show_model(name: str, side: str) -> dict[str, Chart]:
         drawn: dict[str, Chart] = {}
         if name.startswith(OUTSIDE):
@@ -137,11 +137,11 @@ def _title(model: str) -> str:
     return model.removeprefix(OUTSIDE) if model.startswith(OUTSIDE) else model_title(model)
 
 
-def _evidence(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+def _evidence(data: Data, key: str, post: Post, model: str, predictor: Predictor) -> None:
     show_what_mattered(predictor, model, post)
 
 
-def _neighbours(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+def _neighbours(data: Data, key: str, post: Post, model: str, predictor: Predictor) -> None:
     from ...analysis.neighbours import Neighbourhood
 
     if not data.dataset.has_labels:
@@ -164,7 +164,7 @@ def _neighbours(data: Data, key: str, post: Post, model: str, predictor: "Predic
         show_cards(data, nearest.index, "near", remark=lambda other: f"**Similarity {nearest[other]:.2f}**")
 
 
-def _edit(data: Data, key: str, post: Post, model: str, predictor: "Predictor") -> None:
+def _edit(data: Data, key: str, post: Post, model: str, predictor: Predictor) -> None:
     left, right = st.columns(2)
     text = left.text_area("Edit the text", post.text, height=76, key=f"edit {data.name} {key}")
     with right:

@@ -307,7 +307,7 @@ def show_groups(data: Data) -> None:
     _show_table(data, found, {"Groups": chart})
 
 
-def _timeline_charts(found: Breakdown, dated: Shares, starts: "pd.Series") -> dict[str, Chart]:
+def _timeline_charts(found: Breakdown, dated: Shares, starts: pd.Series) -> dict[str, Chart]:
     stacks = {"Labels": LABELS} | ({"Opposite and inconsistent": PAIRS} if found.has_pairs else {})
     is_unchecked = not found.is_counted and not found.overall.counts["audited"].any()
     mark = " (predicted, unchecked)" if is_unchecked else ""

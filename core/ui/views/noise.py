@@ -92,7 +92,7 @@ def one_post(data: Data, controls: DeltaGenerator) -> None:
         _show_answers(predictor, model, post, noise)
 
 
-def _show_answers(predictor: "Predictor", model: str, post: Post, noise: PostNoise) -> None:
+def _show_answers(predictor: Predictor, model: str, post: Post, noise: PostNoise) -> None:
     prediction, sweep = predictor.predict_post(noise(post)), noise.sweep(post)
     charts, columns = show_prediction(prediction, predictor.story(prediction), "noisy", 220)
     # Encoding the whole sweep ahead makes every later slider position a cache hit.

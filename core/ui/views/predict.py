@@ -69,7 +69,7 @@ def show() -> None:
             st.rerun()
 
 
-def _predicted(post: Post, model: str, predictor: "Predictor | None", picture: DeltaGenerator) -> Prediction | None:
+def _predicted(post: Post, model: str, predictor: Predictor | None, picture: DeltaGenerator) -> Prediction | None:
     """Until the encoders are loaded, an example has the answer that the same model gave when it was shipped."""
     try:
         with picture:
@@ -119,7 +119,7 @@ def _slide(post: Post, prediction: Prediction, story: Story, model: str) -> byte
     return slide_png(post, prediction, story, model)
 
 
-def _offer_what_mattered(predictor: "Predictor", model: str, post: Post) -> None:
+def _offer_what_mattered(predictor: Predictor, model: str, post: Post) -> None:
     """A room of visitors would keep the processor busy, so each of them has to ask."""
     if st.toggle("Show what mattered", not is_visitor(), **in_url("mattered")):
         show_what_mattered(predictor, model, post)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -22,8 +21,6 @@ from ...run_picker import NEEDS_CONTENT_AND_LABELS, RunPicker
 from ...session import remembered
 from ...shell import plain
 from ...url import in_url
-
-T = TypeVar("T")
 
 SLICE_TITLES = {"consistency": "Consistency", "true_label": "Class", "rule": "Rule"}
 
@@ -49,7 +46,7 @@ class ChosenRuns:
     main: DeltaGenerator
     panel: DeltaGenerator
 
-    def kept(self, name: object, compute: Callable[[], T]) -> T:
+    def kept[T](self, name: object, compute: Callable[[], T]) -> T:
         """`compute()`, once for these runs, posts and measure of doubt."""
         return remembered((name, self.identity, self.measure), compute)
 
@@ -91,7 +88,7 @@ def _slice_in_words(runs: list[Run], where: dict[str, str]) -> str:
     return f"Slice: {', '.join(parts)}.{whose}" if parts else ""
 
 
-def _is_labelled(data: Data, first: Run) -> "pd.Series[bool]":
+def _is_labelled(data: Data, first: Run) -> pd.Series[bool]:
     """For each selected post. The shipped counts have no posts, so there the run lists them."""
     return first.table["true_label"].notna() if data.is_counts else data.is_labelled
 
