@@ -4,8 +4,8 @@ Saved models hold these, so a change to what they compute needs a new model form
 """
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import imagehash
 import numpy as np
@@ -24,6 +24,7 @@ Prints = NDArray[np.uint64]
 ABSENT = 0  # no such modality, or one that cannot be read
 FEATURELESS = 1  # a picture of one tone, whose hash would be rounding noise
 SAME_PICTURE_BITS = 10  # of 64; generous, because the texts must match too
+LONE_PICTURE_BITS = 4  # where the picture is all that two posts can be compared by
 
 FINGERPRINTING = Stage("Fingerprinting posts")
 FINDING_SEEN = Stage("Looking for seen posts")
@@ -48,11 +49,30 @@ def picture_print(picture: Picture | None) -> int:
     return int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
 
 
+def _picture_printer() -> Callable[[Picture | None], int]:
+    """`picture_print`, which decodes each distinct picture once."""
+    prints: dict[bytes, int] = {}
+
+    def printed(picture: Picture | None) -> int:
+        if picture is None:
+            return ABSENT
+        try:
+            content = picture.digest()
+        except DubioError:
+            return ABSENT
+        if content not in prints:
+            prints[content] = picture_print(picture)
+        return prints[content]
+
+    return printed
+
+
 def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
     """Shape (posts, 2): the text's print and the picture's."""
     prints = np.zeros((len(posts), 2), dtype=np.uint64)
+    of_text, of_picture = cache(text_print), _picture_printer()
     for i, post in enumerate(posts):
-        prints[i] = text_print(post.text), picture_print(post.image)
+        prints[i] = of_text(post.text), of_picture(post.image)
         progress(FINGERPRINTING, i + 1, len(posts))
     return prints
 
@@ -71,27 +91,49 @@ def picture_prints(dataset: Dataset, progress: Progress = silent) -> Prints:
 
 
 def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> NDArray[np.bool_]:
-    """Whether each post's text and picture both match those of one known post.
+    """Whether each post matches a known one in both modalities, or in the only one that either of them has.
 
     A model may know a mended text in the form that its file holds.
     """
-    found = _among(posts, known, progress)
-    mended = [i for i, post in enumerate(posts) if post.typed_text and not found[i]]
-    if mended:
-        found[mended] = _among([replace(posts[i], text=posts[i].typed_text) for i in mended], known, progress)
-    return found
-
-
-def _among(posts: Sequence[Post], known: Prints, progress: Progress) -> NDArray[np.bool_]:
-    known = known[known[:, 0].argsort()]
-    texts = np.array([text_print(post.text) for post in posts], dtype=np.uint64)
-    first, last = (known[:, 0].searchsorted(texts, side) for side in ("left", "right"))
+    index = _Known(known)
     found = np.zeros(len(posts), dtype=bool)
-    suspects = np.flatnonzero(last > first).tolist()
-    for done, i in enumerate(suspects, 1):
-        picture = np.uint64(picture_print(posts[i].image))
-        others = known[first[i] : last[i], 1]
-        close = (np.bitwise_count(others ^ picture) <= SAME_PICTURE_BITS) & (np.minimum(others, picture) > FEATURELESS)
-        found[i] = (close | (others == picture)).any()
-        progress(FINDING_SEEN, done, len(suspects))
+    for i, post in enumerate(posts):
+        found[i] = any(index.has(text, post.image) for text in {post.text, post.typed_text or post.text})
+        progress(FINDING_SEEN, i + 1, len(posts))
     return found
+
+
+def _near(pictures: Prints, picture: int, bits: int) -> bool:
+    if picture <= FEATURELESS:
+        return False
+    return bool(((np.bitwise_count(pictures ^ np.uint64(picture)) <= bits) & (pictures > FEATURELESS)).any())
+
+
+class _Known:
+    """Known posts, in which to look others up. A picture is decoded only if the text leaves the question open.
+
+    A text or a picture that is known both alone and as part of a post is taken for a stock phrase or a logo, and does
+    not give away the other posts that have it.
+    """
+
+    def __init__(self, known: Prints) -> None:
+        self.texts, self.pictures = np.ascontiguousarray(known[known[:, 0].argsort()].T)
+        self.lone_pictures, self.with_text = (self.pictures[(self.texts == ABSENT) == lone] for lone in (True, False))
+        self.wordless = text_print("!")  # of any text that is only links or punctuation
+        self.text_print, self.picture_print = cache(text_print), _picture_printer()
+
+    def has(self, text: str, picture: Picture | None) -> bool:
+        own = self.text_print(text)
+        first, last = (self.texts.searchsorted(np.uint64(own), side) for side in ("left", "right"))
+        beside = self.pictures[first:last]
+        if len(beside):
+            if own not in (ABSENT, self.wordless) and (picture is None or not beside.any()):
+                return True
+            shown = self.picture_print(picture)
+            if (beside == np.uint64(shown)).any() or _near(beside, shown, SAME_PICTURE_BITS):
+                return True
+        if own == ABSENT:
+            return _near(self.pictures, self.picture_print(picture), LONE_PICTURE_BITS)
+        if not len(self.lone_pictures) or not _near(self.lone_pictures, self.picture_print(picture), LONE_PICTURE_BITS):
+            return False
+        return not _near(self.with_text, self.picture_print(picture), LONE_PICTURE_BITS)

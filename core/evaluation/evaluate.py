@@ -16,6 +16,8 @@ from .runs import Run, RunStore
 if TYPE_CHECKING:
     from ..inference.predictor import Predictor
 
+SEEN_RULE = 2  # raise it when other posts count as seen, so that no saved run scores them
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -39,6 +41,7 @@ class Evaluation:
             "model": digest,
             "noise": asdict(self.noise) if self.noise and self.noise.epsilon else None,
             "answer_seen": self.answer_seen,
+            "seen_rule": SEEN_RULE,
             "backend": last_backend(),
         }
 

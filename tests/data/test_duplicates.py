@@ -92,12 +92,25 @@ def test_groups_join_through_either_modality():
     assert partition(joined(np.array([0, 0, 1, 2]), np.array([0, 1, 1, 2]))) == [[0, 1, 2], [3]]
 
 
-def test_a_seen_post_matches_in_both_text_and_picture():
-    picture, other = (Picture.of(texture(seed, size=(400, 300))) for seed in (1, 2))
-    smaller = Picture.of(as_bytes(texture(1, size=(200, 150)), "JPEG"))
-    known = fingerprints([Post(text="hello", image=picture), Post(text="alone")])
-    asked = [("hello", smaller), ("hello", other), ("bye", picture), ("hello", None), ("alone", None)]
-    assert among([Post("1", *post) for post in asked], known).tolist() == [True, False, False, False, True]
+def test_a_seen_post_matches_in_every_modality_that_both_have():
+    picture, other, lone = (Picture.of(texture(seed, size=(400, 300))) for seed in (1, 2, 3))
+    smaller, small_lone = (Picture.of(as_bytes(texture(seed, size=(200, 150)), "JPEG")) for seed in (1, 3))
+    known = fingerprints([Post(text="hello", image=picture), Post(text="alone"), Post(image=lone)])
+    whole = [("hello", smaller), ("alone", None), ("", small_lone)]
+    known_in_part, part_of_known = [("alone", other), ("bye", small_lone)], [("hello", None), ("", smaller)]
+    assert among([Post("1", *post) for post in whole + known_in_part + part_of_known], known).all()
+    new = [("hello", other), ("bye", picture), ("bye", None), ("", other), ("", None)]
+    assert not among([Post("1", *post) for post in new], known).any()
+
+
+def test_a_stock_phrase_a_logo_a_link_or_a_blank_gives_no_other_post_away():
+    logo, first, second = (Picture.of(texture(seed)) for seed in (1, 2, 3))
+    blank = Picture.of(Image.new("RGB", (40, 40)))
+    known = [("thanks", None), ("thanks", first), ("", logo), ("hello", logo), ("http://t.co/a", None), ("", blank)]
+    asked = [("thanks", second), ("bye", logo), ("http://t.co/b", second), ("bye", blank)]
+    prints = fingerprints([Post("1", *post) for post in known])
+    assert not among([Post("1", *post) for post in asked], prints).any()
+    assert among([Post("1", *post) for post in known], prints).all()
 
 
 def test_text_prints_never_change():

@@ -9,7 +9,7 @@ import torch
 from core import read_posts
 from core.encoders.hardware import Hardware
 from core.evaluation.evaluate import Evaluation
-from core.evaluation.runs import RunStore
+from core.evaluation.runs import Run, RunStore
 from tests.support import ROOT
 
 
@@ -55,3 +55,11 @@ def test_a_run_is_made_again_once_its_pictures_are_back_and_not_before(model, ta
     (table.parent / "away").rename(table.parent / "0.png")
     assert list(evaluation.saved_or_run(dataset, store).failures.index) == ["p1"]
     assert store.usable(dataset, evaluation.settings())
+
+
+def test_a_run_that_counted_fewer_posts_as_seen_is_made_again(model, table, store):
+    dataset, evaluation = read_posts(table), Evaluation(model)
+    run = evaluation.run(dataset)
+    earlier = {name: value for name, value in run.settings.items() if name != "seen_rule"}
+    store.save(dataset, Run(run.table.assign(seen=False), earlier))
+    assert evaluation.saved_or_run(dataset, store).table["seen"].equals(run.table["seen"])
