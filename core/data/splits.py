@@ -93,13 +93,17 @@ def group_split(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -
 
 
 def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
+    return duplicates_among(dataset.frame["text"].tolist(), prints)
+
+
+def duplicates_among(texts: Sequence[str], prints: Prints) -> Groups:
     """Posts that share a text or a picture, nearly or exactly.
 
     A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case
     only a shared text counts, or failing that only the same text with the same picture.
     """
-    texts = text_groups(dataset.frame["text"].tolist())
-    for groups in (joined(texts, picture_groups(prints[:, 1])), texts):
+    by_text = text_groups(texts)
+    for groups in (joined(by_text, picture_groups(prints[:, 1])), by_text):
         sizes = np.unique(groups, return_counts=True)[1]
         if len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2:
             return groups

@@ -36,7 +36,7 @@ class Model:
         seen: Fingerprints of the posts that it was trained or calibrated on.
         trained: How many training posts had each modality. It refuses a modality that it never met.
         history: The data's name, the numbers of posts and the scores per epoch.
-        opposite: For a method that says how likely a post's modalities are to be opposite.
+        opposite: How likely a post's modalities are to be opposite, for a method with an opinion on each.
     """
 
     method: Method
@@ -49,7 +49,9 @@ class Model:
 
     @property
     def dev_accuracy(self) -> float:
-        """Of the epoch that was kept."""
+        """Of the epoch that was kept, on the dev posts that calibrated it."""
+        if "dev_accuracy" in self.history:  # the learning curve is that of other dev posts
+            return float(self.history["dev_accuracy"])
         scores = [float(epoch["dev_accuracy"]) for epoch in self.history["epochs"]]
         return max(scores) if self.method.settings.patience else scores[-1]
 

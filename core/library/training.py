@@ -155,5 +155,11 @@ def say_how_it_trained(model: Model, recipe: Recipe, dataset: Dataset, parts: pd
     say_unlabelled(dataset if parts is None else dataset.where(parts[dataset.frame.index] != ""), say)
     if model.history["encoders"] != recipe.pair:
         say("The text adapter has learned from these texts, so it was left out.")
+    if repeats := model.history.get("repeated_dev_posts"):
+        say(f"{repeats:,} dev post(s) repeat a training post, so the risks were fitted without them.")
+    if recipe.settings.patience and not model.method.settings.patience:
+        say("There are too few dev posts both to choose an epoch and to calibrate, so the last epoch was kept.")
+    elif recipe.settings.patience and "choosing_posts" not in model.history:
+        say("This checkpoint's epoch was chosen on the posts that calibrate, so calibrate the model on new ones.")
     if unknown := [label for label in LABELS if label not in model.labels]:
         say(f"No training post is {' or '.join(unknown)}, so the model answers only {' or '.join(model.labels)}.")

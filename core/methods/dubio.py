@@ -47,7 +47,6 @@ def _as_meant(words: Opinion, sarcastic: Tensor) -> Opinion:
 class Dubio(Belief):
     name = "dubio"
     summary = "The default: `belief`, which also reads the words in a picture, and lets no empty modality count"
-    estimates_opposite = True
     inputs: ClassVar[Mapping[str, View]] = {
         "text": View("text"),
         "image": View("image"),

@@ -183,7 +183,9 @@ class _SetRunner:
         progress = self.fine_tuning_progress if checkpoint else self.progress
         seen = np.zeros((0, 2), np.uint64)  # these models are never saved, so they need not know their posts
         examples = self._examples(recipe)
-        return train_on(examples, self.train_keys, self.dev_keys, tried, seen, self.data.name, progress, checkpoint)
+        return train_on(
+            examples, self.train_keys, self.dev_keys, tried, seen, self.data.name, progress, checkpoint, whole_dev=True
+        )
 
     def _test_posts(self, views: dict[str, View], noise: Noise | None) -> Examples:
         if self._tested and next(iter(self._tested.values())).batch.views != views:

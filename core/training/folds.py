@@ -16,7 +16,7 @@ from ..evaluation.runs import Run
 from ..inference.predictor import Predictor
 from ..progress import TRAINING, Progress, Stage, part_of, silent
 from .examples import encode_examples
-from .opposite import with_opposite_chance
+from .opposite import OppositePosts
 from .recipe import Recipe
 from .trainer import train_on, usable
 
@@ -33,12 +33,13 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
         raise DubioError(f"The folds must number from 2 to {len(np.unique(groups)):,}, the count of distinct posts.")
     examples = encode_examples(labelled, recipe.views, copies, keys, progress)
     fold_of, tables = group_split(groups, [1] * folds, recipe.seed), []
+    opposite = OppositePosts.of(dataset)
     for fold in range(folds):
         report = part_of(progress, TRAINING_FOLDS, 100 * fold // folds, 100 // folds, 100, TRAINING)
         rest = fold_of != fold
         is_dev = group_split(groups[rest], (8, 1), recipe.seed) == 1
-        model = train_on(examples, keys[rest][~is_dev], keys[rest][is_dev], recipe, prints[rest], dataset.name, report)
-        model = with_opposite_chance(model, dataset, keys[rest][is_dev], progress)
+        train, dev = keys[rest][~is_dev], keys[rest][is_dev]
+        model = train_on(examples, train, dev, recipe, prints[rest], dataset.name, report, opposite=opposite)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
         release_tuned(view.encoder for view in model.method.views.values())
     about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}

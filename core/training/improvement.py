@@ -34,6 +34,7 @@ from ..progress import Progress, Stage, silent
 from ..words import MODALITIES, NONE, SPOKEN
 from .adaptation import adapted
 from .examples import encode_examples
+from .opposite import counting_opposite
 
 FOLDS = 5
 FEWEST_SURE = 0.15  # a set with a smaller share of sure answers is taken for a pick of doubtful posts
@@ -177,4 +178,4 @@ def improve(
         trained={name: count + int(batch.present[name].sum()) for name, count in model.trained.items()},
         history=model.history | {"improved": asdict(improvement)},
     )
-    return improved, examples.failures
+    return counting_opposite(improved, batch), examples.failures

@@ -63,19 +63,23 @@ def _accelerator(fine_tune: bool) -> Iterator[Accelerator]:
         AcceleratorState._reset_state(reset_partial_state=True)  # as transformers does: the next may choose otherwise
 
 
-def _identity(recipe: Recipe, parts: list[Examples], processes: int) -> dict[str, Any]:
-    """What a checkpoint must have been made with, to be resumed from."""
+def posts_digest(parts: list[Examples]) -> str:
     content = hashlib.sha256()
     for part in parts:
         content.update(torch.stack(list(part.batch.labels.values())).numpy().tobytes())
         for post in part.posts:
             content.update(ascii(post.text).encode() + (post.image.digest() if post.image else b""))
+    return content.hexdigest()
+
+
+def _identity(recipe: Recipe, parts: list[Examples], processes: int) -> dict[str, Any]:
+    """What a checkpoint must have been made with, to be resumed from."""
     return {
         "method": recipe.method,
         "encoders": recipe.pair,
         "seed": recipe.seed,
         "settings": asdict(recipe.settings),
-        "posts": content.hexdigest(),
+        "posts": posts_digest(parts),
         "processes": processes,
     }
 
@@ -94,7 +98,8 @@ class _Training:
         method = recipe.build(train.batch.views)
         method.known_labels = method.labels_in(self.train.batch)
         method.before_training(self.train.batch)
-        if self.settings.fine_tune and self.settings.probe_first:
+        saved = checkpoint.trainer_state() if checkpoint else None
+        if self.settings.fine_tune and self.settings.probe_first and not saved:
             probe, _ = _Training(recipe.frozen(), train, dev, accelerator, None).run(silent)
             method.load_state_dict(probe.state_dict())
         self.learner = Learner(method, recipe.tunable if self.settings.fine_tune else set(), accelerator.autocast)
@@ -110,7 +115,7 @@ class _Training:
         self.state = TrainerState(_identity(recipe, hashed_parts, accelerator.num_processes))
         self.best_tensors: dict[str, Tensor] = {}
         self.next_save = 0.0
-        if checkpoint and (saved := checkpoint.trainer_state()):
+        if checkpoint and saved:
             self._resume(checkpoint, saved)
 
     def run(self, progress: Progress) -> tuple[Method, TrainerState]:

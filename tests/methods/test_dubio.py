@@ -1,22 +1,19 @@
 """The parts of the default method that need no real encoder. tests/inference/test_shipped.py has the rest."""
 
-import csv
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from core import Post, Predictor, read_posts
+from core import read_posts
 from core.encoders import registry
 from core.encoders.features import View
 from core.encoders.knowledge import Knowledge, probe, spread_of
 from core.evidence.opinions import Opinion
-from core.inference.prediction import NOT_SURE
 from core.methods.layers.caption_gate import MESSAGE_SHARE, CaptionGate
 from core.training.recipe import Recipe
 from core.training.trainer import train
-from tests.support import MOODS, TINTS, texture, write_csv
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
@@ -61,22 +58,3 @@ def test_words_are_read_only_with_the_frozen_encoder_that_can_find_them(monkeypa
     monkeypatch.setattr(registry.get_encoder("tiny-picture"), "knowledge", lambda: known)
     assert Recipe().views["words"] == View("tiny-text", words_in="image")
     assert "words" not in Recipe(changes={"fine_tune": True}).views
-
-
-def test_opposite_posts_calibrate_a_chance_that_is_saved_and_raises_the_risk(table, tmp_path):
-    with table.open() as file:
-        rows = list(csv.DictReader(file))
-    for number in range(30):
-        texture(5000 + number, TINTS["positive"]).save(table.parent / f"opposite{number}.png")
-        labels = {"text_label": "negative", "image_label": "positive"}
-        text = f"{MOODS['negative']} clash{number}"
-        rows.append({"id": f"o{number}", "text": text, "image": f"opposite{number}.png", **labels})
-    dataset = read_posts(write_csv(table, rows))
-    model = train(dataset, Recipe(changes={"learning_rate": 0.03, "weight_decay": 0.1}))[0]
-    model.save(tmp_path / "saved")
-    predictor, happy = Predictor.load(tmp_path / "saved"), texture(1, TINTS["positive"])
-    assert predictor.model.opposite == model.opposite and predictor.has_seen(dataset.posts(["o3"])[0])
-    conflict, agreement = (predictor.predict(MOODS[mood], happy) for mood in ("negative", "positive"))
-    assert conflict.rule == "conflict" and conflict.opposite_chance > 2 * agreement.opposite_chance
-    assert conflict.risk >= max(NOT_SURE, conflict.opposite_chance)
-    assert predictor.predict_post(Post(text=MOODS["negative"])).opposite_chance == 0

@@ -48,6 +48,7 @@ def test_it_learns_saves_loads_and_answers_each_post_on_its_own(table, tmp_path,
         0.55 if method in ONE_MODALITY else 0.7
     )
     assert answers["rule"].notna().all() == answers["text_label"].notna().all() == (method in WITH_OPINIONS)
+    assert answers["opposite_chance"].notna().all() == (method in WITH_OPINIONS)
 
     mixed = [
         posts[0],

@@ -51,11 +51,11 @@ def test_a_stopped_study_goes_on_and_never_mixes_settings(tiny, table, tmp_path,
     options = ["reproduce", table, "--methods", "ulf,bow", *QUICK, "--trials", 2, "--noise-seeds", 0]
     trained, train_on = [], study.train_on
 
-    def counted(*given):
+    def counted(*given, **named):
         trained.append((given[3].method, given[3].seed))
         if len(trained) == 3:
             raise KeyboardInterrupt
-        return train_on(*given)
+        return train_on(*given, **named)
 
     monkeypatch.setattr(study, "train_on", counted)
     assert [dubio(*options, "--out", tmp_path / name).status for name in "aab"] == [130, 0, 0]

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,9 +14,10 @@ import torch
 
 from core import DubioError, Predictor, read_posts
 from core.encoders import registry
+from core.library.training import say_how_it_trained
 from core.methods.base.settings import Settings
 from core.progress import TRAINING
-from core.training import loop
+from core.training import loop, trainer
 from core.training.checkpoints import Checkpoint
 from core.training.recipe import Recipe
 from core.training.trainer import train
@@ -38,17 +40,49 @@ def files_of(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+def with_large_dev(dataset):
+    """Enough for an epoch to be chosen."""
+    return dataset.frame["id"].map(lambda id: "train" if int(id[1:]) < 56 else "dev")
+
+
 @pytest.mark.parametrize(("method", "preset"), [("dubio", None), ("qmf", None), ("se-mlnn", None), ("avuc", "paper")])
 def test_training_that_stops_twice_ends_with_the_same_files(table, tmp_path, monkeypatch, method, preset):
     monkeypatch.setattr(loop, "SAVING_SHARE", 1e9)
     dataset, recipe, checkpoint = read_posts(table), Recipe(method, None, 3, SHORT, preset), Checkpoint(tmp_path / "c")
-    train(dataset, recipe)[0].save(tmp_path / "straight")
+    parts = with_large_dev(dataset)
+    train(dataset, recipe, parts)[0].save(tmp_path / "straight")
     for update in (3, 8):  # within an epoch, and at the end of one
         with pytest.raises(KeyboardInterrupt):
-            train(dataset, recipe, None, stop_at(update), checkpoint)
+            train(dataset, recipe, parts, stop_at(update), checkpoint)
         assert checkpoint.trainer_state().updates == update
-    train(dataset, recipe, None, stop_at(1), checkpoint)[0].save(tmp_path / "resumed")
+    train(dataset, recipe, parts, stop_at(1), checkpoint)[0].save(tmp_path / "resumed")
     assert files_of(tmp_path / "resumed") == files_of(tmp_path / "straight")
+
+
+def test_resuming_does_not_train_the_frozen_method_again(table, tmp_path, monkeypatch):
+    dataset, checkpoint = read_posts(table), Checkpoint(tmp_path / "c")
+    recipe, parts = Recipe("qmf", None, 0, SHORT | {"probe_first": True}, "paper"), with_large_dev(dataset)
+    train(dataset, recipe, parts)[0].save(tmp_path / "straight")
+    with pytest.raises(KeyboardInterrupt):
+        train(dataset, recipe, parts, stop_at(4), checkpoint)
+    monkeypatch.delattr(Recipe, "frozen")
+    train(dataset, recipe, parts, checkpoint=checkpoint)[0].save(tmp_path / "resumed")
+    assert files_of(tmp_path / "resumed") == files_of(tmp_path / "straight")
+
+
+@pytest.mark.parametrize("has_large_dev", [True, False])
+def test_a_checkpoint_that_chose_on_the_whole_dev_part_goes_on_so(table, tmp_path, monkeypatch, has_large_dev):
+    """As those of dubio 0.4 did."""
+    dataset, checkpoint = read_posts(table), Checkpoint(tmp_path / "c")
+    recipe, parts = Recipe("ulf", changes=SHORT | {"patience": 2}), with_large_dev(dataset) if has_large_dev else None
+    with monkeypatch.context() as earlier:
+        earlier.setattr(trainer, "train_on", partial(trainer.train_on, whole_dev=True))
+        straight = train(dataset, recipe, parts)[0]
+        with pytest.raises(KeyboardInterrupt):
+            train(dataset, recipe, parts, stop_at(4), checkpoint)
+    resumed, said = train(dataset, recipe, parts, stop_at(1), checkpoint)[0], []
+    say_how_it_trained(resumed, recipe, dataset, parts, said.append)
+    assert resumed.digest == straight.digest and "calibrate the model on new ones" in said[0]
 
 
 def test_a_killed_command_resumes_and_refuses_other_options(table, tmp_path, dubio):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import torch
 
-from core import DubioError, Predictor, read_posts
+from core import DubioError, Layout, Predictor, read_posts
 from core.encoders.features import View
 from core.evidence.fusion import Answer
 from core.evidence.opinions import normalised_entropy
@@ -63,7 +63,9 @@ def test_folds_answer_each_post_once_and_keep_duplicates_together(table, monkeyp
     rows = pd.read_csv(table)
     pd.concat([rows, rows.assign(id=rows["id"] + "copy", text="RT @x: " + rows["text"])]).to_csv(table, index=False)
     dataset, trained, train_on = read_posts(table), [], folds.train_on
-    monkeypatch.setattr(folds, "train_on", lambda *given: trained.append({*given[1], *given[2]}) or train_on(*given))
+    monkeypatch.setattr(
+        folds, "train_on", lambda *given, **named: trained.append({*given[1], *given[2]}) or train_on(*given, **named)
+    )
     run = folds.cross_validate(dataset, Recipe("ulf"), 3)
     assert run.table.index.equals(dataset.frame.index) and run.scores()["accuracy"] > 0.8
     assert all(sum(key not in keys for keys in trained) == 1 for key in dataset.frame.index)
@@ -105,3 +107,11 @@ def test_the_interface_carries_tokens_regions_and_state(table, tmp_path):
     loaded = Predictor.load(tmp_path / "saved")
     assert set(model.method.visits) == {10} and loaded.model.method.epochs == 10
     assert loaded.predict_post(read_posts(table).posts()[0]).label == "negative"
+
+
+@pytest.mark.parametrize("part", ["text", "image"])
+def test_a_model_of_one_part_of_the_posts_has_seen_the_whole_ones(table, part):
+    whole, partial = read_posts(table), read_posts(table, Layout({"image" if part == "text" else "text": "none"}))
+    parts = pd.Series(["train"] * 56 + ["dev"] * 14 + ["test"] * 14, index=whole.frame.index)
+    model = train(partial, Recipe("ulf", changes=BRIEF), parts)[0]
+    assert model.has_seen(whole.posts()).tolist() == (parts != "test").tolist()

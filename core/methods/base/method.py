@@ -42,7 +42,6 @@ class Method(nn.Module, ABC):
         fused_uncertainty: What its `uncertainty` is.
         caveat: How it differs from the published method. This is shown beside its results.
         fusion: How its opinions are fused, for the explanation.
-        estimates_opposite: Whether its answers come with a chance that the post's modalities are opposite.
         heads_learn_post_label: Whether its opinions learn the post's label, even where a modality has its own.
         inputs: Its views by name. Any number, from any encoders.
         encoders: The pair that it uses unless another is asked for.
@@ -54,7 +53,6 @@ class Method(nn.Module, ABC):
     fused_uncertainty: ClassVar[str]
     caveat: ClassVar[str] = ""
     fusion: ClassVar[Fusion] = "ulf"
-    estimates_opposite: ClassVar[bool] = False
     heads_learn_post_label: ClassVar[bool] = False
     inputs: ClassVar[Mapping[str, View]] = {"text": View("text"), "image": View("image")}
     encoders: ClassVar[str] = "default"
