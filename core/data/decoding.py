@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
@@ -39,12 +39,14 @@ class TableText:
     Attributes:
         skipped: The length of the byte-order mark.
         is_guess: Whether the file is not Unicode, and the user has not said what it is.
+        is_valid_utf8: Whether all of it has been found to be UTF-8.
     """
 
     file: StoredFile
     encoding: str
     skipped: int = 0
     is_guess: bool = False
+    is_valid_utf8: bool = False
 
     @classmethod
     def of(cls, file: StoredFile, encoding: str | None) -> TableText:
@@ -59,7 +61,7 @@ class TableText:
             return cls(file, encoding, skipped if is_marked else 0)
         candidates = dict.fromkeys(filter(None, (marked, "utf-8", WESTERN)))
         found = next((each for each in candidates if _is_valid(file, each, skipped)), "latin-1")
-        return cls(file, found, skipped, is_guess=not found.startswith("utf"))
+        return cls(file, found, skipped, is_guess=not found.startswith("utf"), is_valid_utf8=found == "utf-8")
 
     def notes(self, name: str) -> list[str]:
         note = f"{name} is not all Unicode, and the rest was read as {WESTERN}. If letters look wrong, give --encoding."
@@ -79,6 +81,12 @@ class TableText:
                 block = "".join(lines)
                 # One stray byte is enough to make a guess necessary, so most lines may be UTF-8 after all.
                 yield "\n".join(without_mojibake(block.split("\n"))) if self.is_guess else block
+
+    def utf8_blocks(self) -> Iterator[bytes]:
+        """Quoted `blocks` in UTF-8. If the file is that already, Latin-1 carries its bytes without decoding them."""
+        if self.is_valid_utf8:
+            return (block.encode("latin-1") for block in replace(self, encoding="latin-1").blocks(quoted=True))
+        return (block.encode() for block in self.blocks(quoted=True))
 
     def start(self, count: int) -> str:
         """The first `count` characters."""

@@ -16,6 +16,10 @@ VOTING_RULES = {
 }
 DROP_REASONS = ("no_label", "no_majority", "opposite")
 
+_LABEL_TYPE, _CONSISTENCY_TYPE, _REASON_TYPE = map(
+    pd.CategoricalDtype, map(list, (LABELS, CONSISTENCIES, DROP_REASONS))
+)
+
 
 def vote_counts(votes: Codes) -> NDArray[np.int64]:
     """From votes (..., annotators) to counts (..., labels). Gaps are not counted."""
@@ -24,7 +28,7 @@ def vote_counts(votes: Codes) -> NDArray[np.int64]:
 
 def vote(votes: Codes, rule: str = "majority") -> Codes:
     """The winner of each vote, from (..., annotators) to (...). NONE where there is none."""
-    if rule == "first":
+    if rule == "first" or votes.shape[-1] == 1:
         return votes[..., 0]
     counts = vote_counts(votes)
     cast = counts.sum(-1)
@@ -37,7 +41,7 @@ def vote(votes: Codes, rule: str = "majority") -> Codes:
 
 
 def as_labels(codes: NDArray[np.integer]) -> pd.Categorical[str]:
-    return pd.Categorical.from_codes(codes, pd.Index(LABELS))
+    return pd.Categorical.from_codes(codes, dtype=_LABEL_TYPE)
 
 
 def codes_of(column: pd.Series) -> Codes:
@@ -71,7 +75,7 @@ def label_posts(votes: Codes, rule: str = "majority", lone: Codes | None = None)
             "text_label": as_labels(text),
             "image_label": as_labels(image),
             "label": as_labels(label),
-            "consistency": pd.Categorical.from_codes(np.where(both, abs(text - image), NONE), pd.Index(CONSISTENCIES)),
-            "dropped": pd.Categorical.from_codes(reason, pd.Index(DROP_REASONS)),
+            "consistency": pd.Categorical.from_codes(np.where(both, abs(text - image), NONE), dtype=_CONSISTENCY_TYPE),
+            "dropped": pd.Categorical.from_codes(reason, dtype=_REASON_TYPE),
         }
     )

@@ -25,6 +25,9 @@ from .text_arrays import TextArray, batches_of
 
 MOST_ANNOTATORS = 500
 
+_WITH_EXPONENT = r"\d(?:[.,]\d+)?[eE]\+[1-9]\d"  # R writes 100000 as 1e+05, which has lost nothing
+_WITH_ZEROS = r"\d{15}00+(?:\.0+)?"
+
 
 def read_posts(
     path: str | os.PathLike[str] | pd.DataFrame,
@@ -148,12 +151,11 @@ def _ids(table: Table, column: Column | None) -> tuple[TextArray, list[str]]:
 
 def _first_rounded(ids: pd.Series[str]) -> int | None:
     """A spreadsheet keeps 15 digits, and writes an exponent or zeros for the rest. A true id may end in zeros too."""
-    rounded = ids.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d\d")
-    if not rounded.any():
-        rounded = ids.str.fullmatch(r"\d{15}00+(?:\.0+)?")
-        if 2 * rounded.sum() <= ids.str.fullmatch(r"\d{17,}(?:\.0+)?").sum():
-            return None
-    return int(rounded.argmax())
+    rounded = ids[ids.str.fullmatch(f"{_WITH_EXPONENT}|{_WITH_ZEROS}")]
+    with_exponent = rounded[rounded.str.contains("+", regex=False)]
+    if len(with_exponent):
+        return int(with_exponent.index[0])
+    return int(rounded.index[0]) if 2 * len(rounded) > (ids.str.len() >= 17).sum() else None
 
 
 def _label_cells(table: Table, roles: Roles, layout: Layout, labels: bool) -> list[list[TextArray]]:

@@ -15,6 +15,7 @@ import pytest
 
 from core.data.columns import Layout
 from core.data.tables import read_table
+from core.data.tables.blocks import BlockParser
 from core.data.tables.body import Body
 from core.data.text_arrays import WHITESPACE
 from core.errors import DubioError
@@ -153,3 +154,16 @@ def test_packed_tables_are_read_as_streams(read):
     content = {"a.csv.gz": gzip.compress(CLEAN.encode()), "a.parquet": pd.read_csv(io.StringIO(CLEAN)).to_parquet()}
     for name, data in content.items():
         assert read(zipped({name: data}), "a.zip").frame["text"].tolist() == [f"post number {i}" for i in range(30)]
+
+
+def test_arrow_reads_stray_quotes_as_python_does_or_leaves_the_block():
+    rng, trusted = random.Random(0), 0
+    for _ in range(3_000):
+        text = "".join(rng.choices(['"', '"', ",", "\n", "\r\n", "\r", "é"], k=rng.randint(1, 7))) + "\n"
+        if parsed := BlockParser([], "a.csv", ",", padded=False)._columns(text.encode(), 2):
+            rows = csv.reader(io.StringIO(text, newline=""), strict=True)
+            assert list(zip(*(cells.to_pylist() for cells in parsed[1]), strict=True)) == [
+                tuple(row or ["", ""]) for row in rows
+            ]
+            trusted += '"' in text
+    assert trusted > 50

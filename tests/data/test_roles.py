@@ -99,6 +99,7 @@ def test_labels_that_are_not_read_are_no_obstacle(tmp_path):
         (["570306133677760000", "570301130888122000", "570301083672813000"], True),
         (["570306133677760513", "570301130888122000", "570301083672813571"], False),
         (["1000", "2000", "1e5"], False),
+        (["99999", "1e+05", "100001"], False),
     ],
 )
 def test_rounded_ids_give_way_to_row_numbers(read, ids, is_rounded):

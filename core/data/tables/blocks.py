@@ -4,6 +4,7 @@ Python's `csv` defines how a text is read. Arrow is several times as fast, but p
 knows no line numbers. So it gets only the blocks that both would read alike, which in most files is all but the first.
 """
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator
@@ -28,11 +29,11 @@ class BlockParser:
     """One pass through a text.
 
     Args:
-        blocks: Each ends at the end of a line, which may be inside a quoted cell.
+        blocks: In UTF-8. Each ends at the end of a line, which may be inside a quoted cell.
         padded: Whether a space follows each separator.
     """
 
-    def __init__(self, blocks: Iterable[str], name: str, separator: str, padded: bool) -> None:
+    def __init__(self, blocks: Iterable[bytes], name: str, separator: str, padded: bool) -> None:
         self.name, self.separator, self.padded = name, separator, padded
         self._blocks = iter(blocks)
         self._number = 1  # of the next line
@@ -49,7 +50,7 @@ class BlockParser:
             else:
                 body.add_rows(self._rows(block))
 
-    def _rows(self, block: str) -> Iterator[Row]:
+    def _rows(self, block: bytes) -> Iterator[Row]:
         """The rows of `block`. If it ends inside a cell, they go on through the next block."""
         lines, position = _lines(block), 0
 
@@ -60,7 +61,7 @@ class BlockParser:
                 if index == len(lines):
                     del lines[:position]
                     index, position = index - position, 0
-                    lines.extend(_lines(next(self._blocks, "")))
+                    lines.extend(_lines(next(self._blocks, b"")))
                     if index == len(lines):
                         return
                 yield lines[index]
@@ -83,12 +84,11 @@ class BlockParser:
                 yield self._number, lines[position].rstrip("\r\n").split(self.separator)
                 position, self._number = position + 1, self._number + 1
 
-    def _columns(self, block: str, width: int) -> tuple[NDArray[np.int64], list[Any]] | None:
+    def _columns(self, data: bytes, width: int) -> tuple[NDArray[np.int64], list[Any]] | None:
         """The number of each row and of the line after them, and the cells. None if Arrow cannot be trusted with it."""
         import pyarrow.csv
 
-        data = block.encode()
-        if self.padded or block.startswith("\ufeff") or not self._is_regular(data):
+        if self.padded or data.startswith(codecs.BOM_UTF8) or not self._is_regular(data):
             return None
         names = list(map(str, range(width)))
         try:
@@ -110,13 +110,22 @@ class BlockParser:
 
     def _is_regular(self, data: bytes) -> bool:
         """Whether every quoted cell closes where it ends, and every carriage return has its line feed."""
-        if b'"' not in data and b"\r" not in data:
+        if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+            return False
+        if self._has_only_enclosing_quotes(data):
             return True
         separator = f"\\x{ord(self.separator):02x}"
         cell = rf'(?:"(?:[^"\r]|""|\r\n)*"|[^"{separator}\r\n][^{separator}\r\n]*|)'
         pattern = rf"\A(?:{cell}(?:{separator}|\r?\n))*{cell}\z"
         return bool(pc.match_substring_regex(pa.scalar(data, pa.large_binary()), pattern).as_py())
 
+    def _has_only_enclosing_quotes(self, data: bytes) -> bool:
+        """A quick answer for what programs write: quotes come in pairs, around a cell or next to another pair."""
+        codes = np.frombuffer(b"\n%s\n" % data, np.uint8)
+        quotes = np.flatnonzero(codes == ord('"'))
+        outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+        return len(quotes) % 2 == 0 and not outside.tobytes().strip(f'"\r\n{self.separator}'.encode())
 
-def _lines(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+
+def _lines(block: bytes) -> list[str]:
+    return io.StringIO(block.decode(), newline="").readlines()

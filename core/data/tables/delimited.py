@@ -69,7 +69,7 @@ def read_delimited(file: StoredFile, name: str, layout: Layout) -> Table:
     padded = separator == "," and ', "' in start and ',"' not in start
 
     def parser() -> BlockParser:
-        return BlockParser(text.blocks(quoted=True), name, separator, padded)
+        return BlockParser(text.utf8_blocks(), name, separator, padded)
 
     body = Body(find_heading(parser().rows(), name, layout), name, layout)
     parser().fill(body)
@@ -90,16 +90,19 @@ def _swallower(table: Table, separator: str) -> int | None:
     """
     bare = re.compile(re.escape(separator) + "(?! )")  # prose has a space after its commas
     last = len(table.header) - 1
-    for rows in batches_of(len(table)) if last else ():
+    numbers = np.asarray(table.numbers)
+    may_span_lines = np.append(np.flatnonzero(np.diff(numbers) > 1), len(table) - 1)
+    for batch in batches_of(len(may_span_lines)) if last and len(table) else ():
+        rows = may_span_lines[batch]
         found: list[int] = []
         for position, whole in enumerate(table.cells):
-            column = whole[rows]
+            column = whole.take(rows)
             broken = np.flatnonzero(column.contains("\n"))
             suspects = broken[column.take(broken).contains(f"[{separator}]([^ ]|$)")] if len(broken) else broken
             for row in suspects.tolist():
                 counts = [len(bare.findall(line)) for line in column[row].split("\n")]
                 if counts == [last - position, *[last] * (len(counts) - 2), position]:
-                    found.append(rows.start + row)
+                    found.append(int(rows[row]))
         if found:
             return table.numbers[min(found)]
     return None
