@@ -16,9 +16,9 @@ VOTING_RULES = {
 }
 DROP_REASONS = ("no_label", "no_majority", "opposite")
 
-_LABEL_TYPE, _CONSISTENCY_TYPE, _REASON_TYPE = map(
-    pd.CategoricalDtype, map(list, (LABELS, CONSISTENCIES, DROP_REASONS))
-)
+_LABEL_TYPE = pd.CategoricalDtype(list(LABELS))
+_CONSISTENCY_TYPE = pd.CategoricalDtype(list(CONSISTENCIES))
+_REASON_TYPE = pd.CategoricalDtype(list(DROP_REASONS))
 
 
 def vote_counts(votes: Codes) -> NDArray[np.int64]:

@@ -65,12 +65,12 @@ def open_data(data: str | os.PathLike[str] | pd.DataFrame, layout: Layout, confi
 def dataset_of(opened: Opened, layout: Layout, pictures: Tree | None, labels: bool, texts: int | None) -> Dataset:
     """`texts` is how many texts to read from their files and to mend, or None for all."""
     table = opened.table
-    roles = choose_roles(table, layout, labels)
+    around = Surroundings(opened.files, opened.container, pictures)
+    roles = choose_roles(table, layout, labels, around)
     has_labels = bool(roles.votes or roles.columns.keys() & set(LABEL_ROLES))
     if texts == 0 and has_labels and not roles.columns.keys() & {"text", "image"}:
         content = Content(pd.DataFrame(index=pd.RangeIndex(len(table))), opened.files)
     else:
-        around = Surroundings(opened.files, opened.container, pictures)
         content = gather_content(table, roles, layout, around, len(table) if texts is None else texts)
     if not content.origins and not has_labels and "image" not in roles.columns:
         raise no_content(table, layout)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .attachments import TEXT_ENDINGS, Surroundings, by_id
 from .cells import GAPS, Kind, is_link, is_picture_name, pictures_in, wordiness
 from .column_pool import SAMPLE_ROWS, ColumnPool, header_words
 from .columns import (
@@ -84,8 +85,9 @@ def _joined(columns: Sequence[TextArray]) -> TextArray:
 
 
 class _Chooser(ColumnPool):
-    def __init__(self, table: Table, layout: Layout) -> None:
+    def __init__(self, table: Table, layout: Layout, around: Surroundings | None) -> None:
         super().__init__(table, layout)
+        self.around = around
         self.roles = Roles()
 
     def is_open(self, role: str) -> bool:
@@ -131,15 +133,48 @@ class _Chooser(ColumnPool):
             self.roles.votes += zip(*halves, strict=True)
         self.taken.update(position for positions in self.roles.votes for position in positions)
 
-    def relabel(self) -> None:
-        """A column called `text` or `image` that holds nothing but labels gives that modality's labels."""
-        found = {role: [i for i in self.with_name_of(role) if self.holds_labels(i)] for role in ("image", "text")}
-        for role, positions in found.items():
-            if positions and len(self.header) > 1 and self.is_open(f"{role}_label"):
-                if role == "image" or "image_label" in self.roles.columns:
-                    self.give(f"{role}_label", positions[:1])
-                elif self.is_open("label"):
-                    self.give("label", positions[:1])
+    def find_labels_named_image(self) -> None:
+        """No picture is called "positive", so a column `image` of such words gives the pictures' labels."""
+        found = [position for position in self.with_name_of("image") if self.holds_labels(position)]
+        if found and len(self.header) > 1 and self.is_open("image_label"):
+            self.give("image_label", found[:1])
+
+    def find_labels_named_text(self) -> None:
+        """A text may be the one word "positive", so such a column gives labels only if the texts are elsewhere."""
+        named = self.with_name_of("text")
+        found = [position for position in named if self.holds_labels(position)][:1]
+        role = "text_label" if "image_label" in self.roles.columns else "label"
+        if not found or len(self.header) == 1 or not (self.is_open(role) and self.is_open("text_label")):
+            return
+        name = column_name(self.table, found[0])
+        if not self.is_open("text") or self._is_label_file():
+            self.give(role, found)
+            return
+        if others := [i for i in named if self.kind(i) in (Kind.PROSE, Kind.WORDS) and not self.holds_labels(i)]:
+            reason = f"{column_name(self.table, others[0])} holds texts"
+        elif self._has_text_files():
+            reason = "there are .txt files named after the ids"
+        else:
+            self.roles.notes.append(
+                f"{name} holds only label words. They are read as the texts, since no other column or file is named "
+                f"as one. If they are labels, give {column_option(role, self.header, found[0])}."
+            )
+            self.give("text", self.one_of("text", [i for i in named if self.holds_labels(i)]))
+            return
+        self.give(role, found)
+        self.roles.notes.append(
+            f"{name} holds only label words and {reason}, so it is read as labels. "
+            f"If it holds the texts, give {column_option('text', self.header, found[0])}."
+        )
+
+    def _is_label_file(self) -> bool:
+        """Whether the pictures' labels stand in place of the pictures, as in MVSA's."""
+        positions = self.roles.positions.get("image_label", ())
+        return any("image" not in self.roles.columns or role_named(self.header[i]) == "image" for i in positions)
+
+    def _has_text_files(self) -> bool:
+        ids, widely = self.roles.columns.get("id"), "image" not in self.roles.columns
+        return bool(ids and self.around and by_id({ids.name: ids.cells}, self.around, TEXT_ENDINGS, widely))
 
     def find_text(self) -> None:
         named = self.with_name_of("text")
@@ -157,6 +192,8 @@ class _Chooser(ColumnPool):
             whole = [position for position in whole if self._is_whole_of(position, chosen[0])]
         if whole or chosen:
             self.give("text", whole + chosen)
+        elif words := [position for position in named if self.kind(position) is Kind.LABEL]:
+            self.give("text", self.one_of("text", words))
         elif guess := self.guess_text():
             self.give("text", guess, is_guess=True)
         elif named:
@@ -280,9 +317,10 @@ class _Chooser(ColumnPool):
                 named = named or self.at_paths(["uri"])
             if chosen := named[:1] if role in LABEL_ROLES and not with_labels else self.one_of(role, named):
                 self.give(role, chosen)
-        self.relabel()
+        self.find_labels_named_image()
         if self.is_open("image"):
             self.find_picture()
+        self.find_labels_named_text()
         if self.is_open("text") and (not self.table.is_listing or "text" in self.header):
             self.find_text()
             if "image" in self.roles.columns and "text" not in self.roles.columns:
@@ -301,8 +339,8 @@ class _Chooser(ColumnPool):
         return self.roles
 
 
-def choose_roles(table: Table, layout: Layout, with_labels: bool = True) -> Roles:
-    return _Chooser(table, layout).choose(with_labels)
+def choose_roles(table: Table, layout: Layout, with_labels: bool = True, around: Surroundings | None = None) -> Roles:
+    return _Chooser(table, layout, around).choose(with_labels)
 
 
 def no_content(table: Table, layout: Layout) -> ColumnsUnclear:

@@ -43,10 +43,41 @@ def test_one_line_says_which_column_got_which_role(tmp_path, dubio):
 def test_text_and_image_columns_of_label_words_are_labels(read):
     dataset = read(table(ID=[1, 2, 3], text=MOODS, image=["neutral"] * 3))
     assert (column(dataset, "text_label"), column(dataset, "image_label")) == (MOODS, ["neutral"] * 3)
+    assert column(read(table(text=MOODS, image=MOODS, Bild=NAMES)), "text_label") == MOODS
     assert column(read(table(text=MOODS, caption=TEXTS)), "label") == MOODS
     assert column(read(table(text=MOODS)), "text") == MOODS
     votes = read("ID,text,image,text,image,text,image\n1,pos,neu,pos,neu,neg,neg\n")
     assert len(votes.annotators) == 3 and column(votes, "label") == ["positive"]
+
+
+@pytest.mark.parametrize(
+    ("others", "option"),
+    [
+        ({"id": [1, 2, 3]}, "--column label=text"),
+        ({"image": NAMES}, "--column label=text"),
+        ({"remark": TEXTS}, "--column label=text"),
+        ({"image": NAMES, "image_label": MOODS}, "--column text_label=text"),
+        ({"label": MOODS[::-1], "remark": TEXTS}, ""),
+    ],
+)
+def test_texts_that_are_label_words_stay_texts(read, others, option):
+    dataset = read(table(text=MOODS, **others), among=pictures(*NAMES))
+    assert column(dataset, "text") == MOODS and column(dataset, "text_label") == [None] * 3
+    assert option in said(dataset) and bool(option) == bool(dataset.notes)
+
+
+def test_a_label_map_does_not_turn_texts_into_labels(read):
+    dataset = read(table(text=["good", "bad"], mark=["bad", "good"]), labels={"good": "pos", "bad": "neg"})
+    assert (column(dataset, "text"), column(dataset, "label")) == (["good", "bad"], ["negative", "positive"])
+
+
+def test_a_text_column_of_label_words_gives_labels_if_the_texts_are_elsewhere(read):
+    content = table(id=[1, 2, 3], text=MOODS)
+    assert column(read(content, columns={"label": "text"}), "label") == MOODS
+    assert "'caption' holds texts" in said(read(table(text=MOODS, caption=TEXTS)))
+    dataset = read(content, among={f"data/{id}.txt": text for id, text in enumerate(TEXTS, 1)})
+    assert (column(dataset, "text"), column(dataset, "label")) == (TEXTS, MOODS)
+    assert "--column text=text" in said(dataset)
 
 
 @pytest.mark.parametrize("gap", ["NA", "N/A", "null", "nan", "None", "[]", "#N/A", "-"])
