@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from urllib.parse import unquote
 
 from .cells import LINK, PICTURE_ENDINGS
@@ -44,8 +45,9 @@ class Area:
     def _by_prefix(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for name in self.names:
-            if match := re.match(r"(.+?)[-_]", folded(posixpath.basename(name))):
-                index[match[1]].append(name)
+            file = folded(posixpath.basename(name))
+            for gap in re.finditer(r"(?<=.)[-_]", file):
+                index[file[: gap.start()]].append(name)
         return dict(index)
 
     def find(self, name: str) -> Sequence[str]:
@@ -59,17 +61,20 @@ class Area:
         return found
 
     def find_by_ids(self, ids: Sequence[str], is_given: bool) -> list[Sequence[str]]:
-        """Each id's files: 7.jpg, or if no file is named so simply, 7-a.jpg and 7_1.jpg.
+        """Each id's files: 7.jpg, or failing that 7-a.jpg and 7_1.jpg.
 
         A short id starts many names by chance, so for one the second kind counts only in a folder that was given.
         """
         found = [self.find(stem) for stem in map(_stem, ids)]
-        if any(found) or not self._by_prefix:
+        if all(found) or not self._by_prefix:
             return found
-        return [
-            self._by_prefix.get(folded(stem), ()) if is_given or len(stem) >= LONG_ID else ()
-            for stem in map(_stem, ids)
-        ]
+        stems = [folded(_stem(id)) for id in ids]
+        taken, numbered = set(chain.from_iterable(found)), dict[str, Sequence[str]]()
+        for stem in sorted(self._by_prefix.keys() & stems, key=len, reverse=True):  # 7_1_a.jpg is of 7_1, not of 7
+            if is_given or len(stem) >= LONG_ID:
+                numbered[stem] = [name for name in self._by_prefix[stem] if name not in taken]
+                taken.update(numbered[stem])
+        return [names or numbered.get(stem, ()) for names, stem in zip(found, stems, strict=True)]
 
 
 def _stem(id: str) -> str:

@@ -42,6 +42,11 @@ def _write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO, separator: str = 
         file.write(text.encode("utf-8" if number else "utf-8-sig"))
 
 
+def unguarded(cell: str) -> str:
+    """A cell of a CSV file that dubio wrote, without the apostrophe that it may have got."""
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA, cell[1:]) else cell
+
+
 def fits_excel(table: pd.DataFrame) -> bool:
     too_long = any((table[name].astype("string").str.len() > EXCEL_CELL).any() for name in _text_columns(table))
     return len(table) <= EXCEL_ROWS and not too_long

@@ -16,9 +16,7 @@ VOTING_RULES = {
 }
 DROP_REASONS = ("no_label", "no_majority", "opposite")
 
-_LABEL_TYPE = pd.CategoricalDtype(list(LABELS))
-_CONSISTENCY_TYPE = pd.CategoricalDtype(list(CONSISTENCIES))
-_REASON_TYPE = pd.CategoricalDtype(list(DROP_REASONS))
+_LABEL_INDEX, _CONSISTENCY_INDEX, _REASON_INDEX = pd.Index(LABELS), pd.Index(CONSISTENCIES), pd.Index(DROP_REASONS)
 
 
 def vote_counts(votes: Codes) -> NDArray[np.int64]:
@@ -41,7 +39,7 @@ def vote(votes: Codes, rule: str = "majority") -> Codes:
 
 
 def as_labels(codes: NDArray[np.integer]) -> pd.Categorical[str]:
-    return pd.Categorical.from_codes(codes, dtype=_LABEL_TYPE)
+    return pd.Categorical.from_codes(codes, _LABEL_INDEX)
 
 
 def codes_of(column: pd.Series) -> Codes:
@@ -75,7 +73,7 @@ def label_posts(votes: Codes, rule: str = "majority", lone: Codes | None = None)
             "text_label": as_labels(text),
             "image_label": as_labels(image),
             "label": as_labels(label),
-            "consistency": pd.Categorical.from_codes(np.where(both, abs(text - image), NONE), dtype=_CONSISTENCY_TYPE),
-            "dropped": pd.Categorical.from_codes(reason, dtype=_REASON_TYPE),
+            "consistency": pd.Categorical.from_codes(np.where(both, abs(text - image), NONE), _CONSISTENCY_INDEX),
+            "dropped": pd.Categorical.from_codes(reason, _REASON_INDEX),
         }
     )

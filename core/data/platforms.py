@@ -1,4 +1,4 @@
-"""What is known about the exports of X, Instagram, Mastodon, Bluesky, Reddit and Label Studio."""
+"""What is known about the exports of X, Instagram, Mastodon, Bluesky, Reddit, Telegram and Label Studio."""
 
 import html
 import re
@@ -115,15 +115,23 @@ def _one_per_annotation(task: Record) -> list[Record]:
     return [{"id": task.get("id"), "data": task.get("data"), **each} for each in by_annotator.values() or [{}]]
 
 
+def _with_whole_text(message: Record) -> Record:
+    """Telegram cuts a text into a list wherever it has a link, a hashtag or bold words."""
+    if isinstance(pieces := message.get("text"), list):
+        message["text"] = "".join(str(piece.get("text", "") if isinstance(piece, dict) else piece) for piece in pieces)
+    return message
+
+
 def _is_no_post(record: Record) -> bool:
     """Mastodon's boost of a post that it does not hold, Reddit's "load more", or a notice in X's stream."""
     is_boost = record.get("type") == "Announce" and isinstance(record.get("object"), str)
-    return is_boost or record.get("kind") == "more" or (len(record) == 1 and ("delete" in record or "limit" in record))
+    is_load_more = record.get("kind") == "more" and isinstance(record.get("data"), dict)
+    return is_boost or is_load_more or (len(record) == 1 and ("delete" in record or "limit" in record))
 
 
 def may_hold_notices(fields: Iterable[str]) -> bool:
     """Whether `as_posts` could leave out a record that has these fields and nothing nested."""
-    return not {"object", "kind", "delete", "limit"}.isdisjoint(fields)
+    return not {"object", "delete", "limit"}.isdisjoint(fields)
 
 
 def as_posts(records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
@@ -135,6 +143,8 @@ def as_posts(records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
     if isinstance(first.get("tweet"), dict) or "noteTweet" in first:
         archive = list(records)
         records = _with_long_tweets(archive) if "noteTweet" in archive[-1] else archive
+    if "text_entities" in first:
+        records = map(_with_whole_text, records)
     if "kind" in first:
         records = _with_replies(records)
     if isinstance(first.get("annotations"), list) and isinstance(first.get("data"), dict):

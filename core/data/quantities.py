@@ -35,12 +35,22 @@ def read_numbers(cells: pd.Series[str]) -> Floats:
     numbers[is_whole] = cells[is_whole].astype("float64[pyarrow]").to_numpy(dtype=float)
     rest = cells[~is_whole].str.replace(_SIGNS, "", regex=True).str.replace("\u2212", "-").str.lower()
     fits = [(rest.str.fullmatch(pattern).to_numpy(dtype=bool), thousands) for pattern, thousands in _CONVENTIONS]
+    if _are_grouped_by_dots(numbers[is_whole], rest[fits[0][0]]):
+        fits.reverse()
     is_number, thousands = max(fits, key=lambda fit: fit[0].sum())
     digits = rest[is_number].str.replace(thousands, "").str.replace(",", ".")
     scale = digits.str[-1:].map(_SCALES).fillna(1).to_numpy(dtype=float)
     unscaled = digits.str.strip("+kmb").astype("float64[pyarrow]").to_numpy(dtype=float)
     numbers[np.flatnonzero(~is_whole)[is_number]] = unscaled * scale
     return numbers
+
+
+def _are_grouped_by_dots(wholes: Floats, others: pd.Series[str]) -> bool:
+    """As in 950, 1.200 and 12.345. Decimals would vary in length, or else whole numbers would have them too."""
+    dotted = others[others.str.contains(".", regex=False)]
+    has_groups = dotted.str.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}").all()
+    is_no_chance = dotted.nunique() > 2 or dotted.str.endswith("0").any()
+    return bool(0 < wholes.max(initial=0) < 1_000 and has_groups and is_no_chance)
 
 
 def look_like_dates(cells: pd.Series[str], header: str) -> NDArray[np.bool_]:

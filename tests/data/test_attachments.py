@@ -113,3 +113,9 @@ def test_ids_find_neither_thumbnails_nor_names_that_start_alike_by_chance(read):
 def test_a_list_of_labels_among_pictures(held):
     dataset = read_posts(held(pictures("a.jpg", "b.jpg") | {"labels.txt": "b.jpg\tpositive\na.jpg\tnegative\n"}))
     assert (shown(dataset), column(dataset, "label")) == (["b.jpg", "a.jpg"], MOODS[:2])
+
+
+def test_each_id_finds_its_numbered_pictures_but_not_those_of_a_longer_id(held, read):
+    files = pictures("7.jpg", "8_1.jpg", "8_2.jpg", "a-b_1.jpg", "9_1.jpg")
+    dataset = read("id,text\n7,a\n8,b\na-b,c\na,d\n9,e\n9_1,f\n", pictures=held(files))
+    assert shown(dataset) == ["7.jpg", "8_1.jpg", "a-b_1.jpg", None, None, "9_1.jpg"]

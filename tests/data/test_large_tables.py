@@ -167,3 +167,19 @@ def test_arrow_reads_stray_quotes_as_python_does_or_leaves_the_block():
             ]
             trusted += '"' in text
     assert trusted > 50
+
+
+@pytest.mark.parametrize("ids", [[0, 1, 2], [30, 20, 10], [7, 3, 4]])
+@pytest.mark.parametrize("tags", [None, [["x"], [], ["y"]]])
+def test_ids_that_pandas_saved_as_its_index_are_read(read, ids, tags):
+    content = pd.DataFrame({"id": ids, "text": ["a", "b", "c"], "tags": tags}).set_index("id").to_parquet()
+    assert read(content, "a.parquet").frame["id"].tolist() == list(map(str, ids))
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_files_with_byte_order_marks_may_be_joined(read, quoting):
+    part = "\ufeff" + pd.read_csv(io.StringIO(CLEAN)).to_csv(index=False, quoting=quoting)
+    dataset = read(part * 3)
+    assert dataset.frame["text"].tolist() == [f"post number {i}" for i in range(30)] * 3
+    assert "Row 32 repeats the header and is not a post." in dataset.notes
+    assert len(read(f"\ufeff{LINES}" * 2, "a.jsonl")) == 60

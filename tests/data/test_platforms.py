@@ -101,6 +101,41 @@ def test_a_posts_comments_are_not_taken_for_the_posts(read):
     assert column(read({"text": A, "data": [{"text": B}], "comments": [{"text": C}]}, "a.json"), "text") == [A]
 
 
+POSTS = [{"text": text} for text in TEXTS]
+BOUGHT = [{"sku": "x1"}, {"sku": "x2"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"status": 200, "message": "Success", "data": POSTS},
+        {"message": "Found 3 posts for you", "result": {"tweets": POSTS}},
+        json_lines([{"message": "OK", "data": POSTS[:2]}, {"message": "OK", "data": POSTS[2:]}]),
+        {"id": "job", "about": "What we found today", "items": [{"Beitrag": text} for text in TEXTS]},
+        {"columns": ["id", "text"], "data": POSTS},
+        [{"message": text, "id": text[:9], "comments": {"data": [{"message": "Hi"}]}} for text in TEXTS],
+        [{"review": A, "items": BOUGHT}, {"review": B, "items": []}, {"review": C}],
+        [{"text": text, "kind": kind} for text, kind in zip(TEXTS, ["less", "more", "same"], strict=True)],
+        {
+            "name": "Our channel",
+            "messages": [
+                {"id": 1, "text": [A[:7], {"type": "bold", "text": A[7:13]}, A[13:]], "text_entities": []},
+                {"id": 2, "text": B, "text_entities": []},
+                {"id": 3, "text": [{"type": "italic", "text": C}, ""], "text_entities": []},
+            ],
+        },
+    ],
+    ids=range(9),
+)
+def test_posts_are_told_from_what_is_around_them_and_inside_them(read, content):
+    assert column(read(content, "a.json"), "text") == TEXTS
+
+
+def test_a_post_without_a_text_does_not_give_way_to_its_list(read):
+    dataset = read([{"id": 1, "text": A, "items": BOUGHT}, {"id": 2, "text": None, "items": BOUGHT}], "a.json")
+    assert column(dataset, "id") == ["1", "2"]
+
+
 @pytest.fixture(params=["folder", "zip", "file"])
 def export(request, tmp_path):
     """Reads an export by its folder, by its zip, or by the first of its files."""

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from core.data.columns import Layout
+from core.data.exports import file_bytes
 from core.data.predictions import POST, posts_in, read_predictions
 from core.errors import DubioError
 from core.words import LABELS
@@ -123,3 +124,21 @@ def test_the_rows_become_posts_whose_other_cells_can_filter(read):
     assert list(posts.frame.index) == ["1", "2"] and not posts.has_labels
     assert posts.own.table().to_dict("list") == {"label": ["cat", "dog"], "zoo": ["Bern", "Oslo"]}
     assert posts_in(read("label,p_neg,p_pos\npos,0,1\n")).frame["label"].tolist() == ["positive"]
+
+
+def test_a_map_of_several_classes_onto_one_label_does_not_move_the_truth_away_from_the_answers(read):
+    text = "label,p_awful,p_negative,p_positive\nawful,1,0,0\nnegative,0,1,0\n"
+    predictions = read(text, Layout(labels={"awful": "negative"}))
+    assert predictions.labels["label"].tolist() == predictions.outputs[POST].label.tolist() == [0, 1]
+
+
+def test_the_ids_of_dubios_own_csv_come_back_as_they_were(read):
+    ids = ["-Nx7", "@ann", "'tis"]
+    table = pd.DataFrame({"id": ids, "p_negative": 1, "p_positive": 0, "risk": 0, "label_set": "", "rule": ""})
+    assert list(read(file_bytes(table).decode()).ids) == ids
+
+
+def test_a_label_column_that_repeats_the_answers_is_pointed_out(read):
+    text = "label,p_a,p_b\n" + "a,.9,.1\nb,.2,.8\n" * 25
+    assert "true_label" in read(text).notes[0]
+    assert not read(text + "a,.2,.8\n").notes

@@ -112,7 +112,7 @@ def test_a_quote_at_the_start_of_one_tsv_row_and_the_end_of_another_swallows_not
         ("a.json", '["a", true]', "Record 2"),
         ("a.parquet", "text", "not a Parquet file"),
         ("a.json", '{"text": ["a", "b"], "label": ["pos"]}', "differ in length"),
-        ("a.json", "[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("a.json", "[" * 10**6 + "]" * 10**6, "nested too deeply"),
         ("a.csv.gz", gzip.compress(b"text\nhi")[:-9], "Cannot unpack"),
         ("a.docx", "text", "not a kind of table"),
         ("a.zip", "text", "not a zip"),

@@ -31,7 +31,7 @@ def class_codes(
     """
     which, values = pd.factorize(np.asarray(cells, dtype=object))
     named = {class_key(name): code for names in (columns.typed, columns.classes) for code, name in enumerate(names)}
-    codes = [_code(value, named, layout) for value in values]
+    codes = [_code(value, named, columns, layout) for value in values]
     if None not in codes:
         return np.array(codes, dtype=np.intp)[which], []
     unknown = [value for value, code in zip(values, codes, strict=True) if code is None]
@@ -78,11 +78,15 @@ def unnamed_labels(table: Table, layout: Layout) -> list[str]:
     return values if len(values) <= MOST_LABEL_VALUES else []
 
 
-def _code(cell: str, named: dict[str, int], layout: Layout) -> int | None:
-    """A class may be called `none` or `NA`, so its name goes before the ways to write an empty cell."""
-    if class_key(cell) in named and not layout.maps(cell):
-        return named[class_key(cell)]
+def _code(cell: str, named: dict[str, int], columns: ClassColumns, layout: Layout) -> int | None:
+    """A class may be called `none` or `NA`, so its name goes before the ways to write an empty cell.
+
+    A mapping that left the columns' classes as they are, as one of five onto three does, leaves their cells too.
+    """
     label = layout.code(cell)
+    is_mapped = layout.maps(cell) and (label == NONE or set(columns.classes) <= set(LABELS))
+    if class_key(cell) in named and not is_mapped:
+        return named[class_key(cell)]
     return label if label is None or label == NONE else named.get(LABELS[label])
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ...errors import DubioError
 from ...words import LABELS, MODALITIES, NONE
 from ..columns import LABEL_ROLES, Layout
+from ..exports import unguarded
 from ..files import user_path
 from ..opening import open_table
 from ..tables import Table
@@ -17,6 +18,8 @@ from . import numbers
 from .columns import POST, ClassColumns, is_export, position_named, role_position
 from .labels import ClassCodes, class_codes
 from .numbers import Floats
+
+FEWEST_SUSPECT = 50  # rows, of which a good model would get some wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +108,11 @@ def predictions_in(table: Table, layout: Layout) -> Predictions:
             answers = outputs.get(source, outputs[POST]).label
             labels[role], said = class_codes(table.column(position), columns, layout, answers, table.place)
             notes += said
+    if "label" in labels and len(table) >= FEWEST_SUSPECT and np.array_equal(labels["label"], outputs[POST].label):
+        notes.append(
+            f"Every label in {table.name} is the model's own answer. If that column holds its predictions, "
+            "put the true classes in a column true_label."
+        )
     return Predictions(table, layout, columns, _ids(table, layout), outputs, labels, tuple(dict.fromkeys(notes)))
 
 
@@ -170,7 +178,8 @@ def _as_exported(outputs: Outputs, table: Table, columns: ClassColumns, source: 
 def _ids(table: Table, layout: Layout) -> pd.Index | None:
     if (position := role_position(table.header, "id", layout)) is None:
         return None
-    ids = pd.Index([cell.strip() for cell in table.column(position)], dtype=str)
+    cells = map(unguarded, table.cells[position]) if is_export(table.header) else table.cells[position]
+    ids = pd.Index([cell.strip() for cell in cells], dtype=str)
     if (ids == "").any():
         raise DubioError(f"The id is missing in {table.place(int((ids == '').argmax()))}.")
     if not ids.is_unique:

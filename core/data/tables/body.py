@@ -27,6 +27,10 @@ class Body:
         self.heading, self.name = heading, name
         self.width = len(heading.header)
         self._notes = list(heading.notes)
+        # Each of several files that were joined may start with a byte-order mark, which hides a quote after it.
+        self._header_starts = [
+            form for cell in heading.typed[:1] for form in (cell, f"\ufeff{cell}", f'\ufeff"{cell}"')
+        ]
         self._numbers = array("I")
         self._columns = [TextArrayBuilder() for _ in heading.header]
         self._unread = [
@@ -49,7 +53,7 @@ class Body:
                 f"Row {number} of {self.name} has {len(cells)} cells, but the table has {self.width} column(s). "
                 "Put quotes around a text that holds the separator."
             )
-        if cells == self.heading.typed and len(cells) > 1:
+        if len(cells) > 1 and cells[1:] == self.heading.typed[1:] and cells[0] in self._header_starts:
             self._notes.append(f"Row {number} repeats the header and is not a post.")
             return False
         return True
@@ -59,7 +63,7 @@ class Body:
         trimmed = (pc.utf8_trim(column, WHITESPACE) for column in columns)
         if numbers[0] < self.heading.start or _has_row(trimmed, [""] * self.width):
             return False
-        if len(self.heading.typed) == self.width and _has_row(columns, self.heading.typed):
+        if len(self.heading.typed) == self.width > 1 and _has_row(columns[1:], self.heading.typed[1:]):
             return False
         self._add(numbers, columns)
         return True

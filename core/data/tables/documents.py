@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ...errors import DubioError
+from ..cells import Kind, cell_kind
 from ..columns import Layout, plain, role_named
 from ..decoding import BLOCK, TableText
 from ..files import StoredFile
@@ -17,7 +18,7 @@ from .grid import Table, cell_text
 from .nested import Record, named_paths, values_at
 from .records import Records
 
-_BETWEEN_VALUES = re.compile(r"[\s;]*(?:window\.[\w.]+\s*=\s*)?")
+_BETWEEN_VALUES = re.compile(r"[\s;\ufeff]*(?:window\.[\w.]+\s*=\s*)?")
 
 
 def _json_values(blocks: Iterator[str], name: str) -> Iterator[Any]:
@@ -54,7 +55,23 @@ def _is_post(record: Record, layout: Layout) -> bool:
     """Whether it has a text or a picture of its own."""
     named = layout.named()
     texts = (key for key, value in record.items() if isinstance(value, str))
-    return any(role_named(key) in ("text", "image") or plain(key) in named for key in texts)
+    fields = {plain(key) for key in texts if role_named(key) in ("text", "image") or plain(key) in named}
+    if fields == {"message"} and "id" not in map(role_named, record):  # an API's "message": "OK", around its posts
+        return not any(_has_posts(records, layout) for _, records in _lists_of_records(record))
+    return bool(fields)
+
+
+def _is_page_of(record: Record, items: list[Any], layout: Layout) -> bool:
+    """A post may have a list under such a name as `items` too, as a review lists what was bought."""
+    if _is_post(record, layout):
+        return False
+    may_be_post = _has_prose(record) or any(map(role_named, record))
+    return not may_be_post or _has_posts(items, layout) or any(map(_has_prose, items[:20]))
+
+
+def _has_prose(record: Any) -> bool:
+    values = record.values() if isinstance(record, dict) else ()
+    return any(isinstance(value, str) and cell_kind(value) is Kind.PROSE for value in values)
 
 
 def _page_items(page: Record, layout: Layout) -> list[Any] | None:
@@ -65,7 +82,7 @@ def _page_items(page: Record, layout: Layout) -> list[Any] | None:
         items: Any = page
         for key in path.split("."):
             items = items.get(key) if isinstance(items, dict) else None
-        if isinstance(items, list) and (not items or isinstance(items[0], dict)) and not _is_post(page, layout):
+        if isinstance(items, list) and (not items or isinstance(items[0], dict)) and _is_page_of(page, items, layout):
             return with_includes(items, page) if items or page.keys() <= PAGE_KEYS else None
     if isinstance(page.get("data"), dict) and "includes" in page:  # one post, as X streams them
         return with_includes([page["data"]], page)
@@ -114,6 +131,8 @@ def _pandas_records(document: Record, name: str, layout: Layout) -> list[Record]
     """The records of an object in one of the orientations that pandas writes, or None."""
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        if _is_records(document["data"]):
+            return list(document["data"])
         rows = [row if isinstance(row, list) else [row] for row in document["data"]]
         return [dict(zip(map(cell_text, document["columns"]), row, strict=False)) for row in rows]
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}

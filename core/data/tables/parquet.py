@@ -16,7 +16,7 @@ from ...limits import MB, TABLE_BYTES, size
 from ..columns import Layout
 from ..files import StoredFile, check_size
 from ..platforms import as_posts, may_hold_notices
-from ..text_arrays import WHITESPACE, TextArrayBuilder
+from ..text_arrays import WHITESPACE, TextArray, TextArrayBuilder
 from .embeddings import SAMPLE_ROWS, holds_embeddings
 from .grid import Table, cell_text, check_width
 from .nested import Record
@@ -38,6 +38,20 @@ def _class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[str]]
             if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
         }
     return {}
+
+
+def _with_range_index(table: Table, files: Sequence[Any]) -> Table:
+    """pandas stores a named index of evenly spaced numbers, such as ids, as no column but as a range."""
+    with suppress(ValueError, LookupError, TypeError):
+        indexes = [file.schema_arrow.pandas_metadata["index_columns"][0] for file in files]
+        name = indexes[0]["name"]
+        ranges = [range(each["start"], each["stop"], each["step"]) for each in indexes if each["name"] == name]
+        fits = list(map(len, ranges)) == [file.metadata.num_rows for file in files]  # not after another tool's filter
+        if name is not None and name not in table.header and fits:
+            values = np.concatenate([np.arange(each.start, each.stop, each.step) for each in ranges])
+            cells = TextArray(pa.array(values[np.asarray(table.numbers, int) - 1]).cast(pa.large_string()))
+            return replace(table, header=[*table.header, str(name)], cells=[*table.cells, cells])
+    return table
 
 
 def _named(number: Any, names: list[str], layout: Layout) -> Any:
@@ -218,10 +232,10 @@ def read_parquet(parts: Sequence[StoredFile], name: str, layout: Layout) -> Tabl
         try:
             shards = _Shards([pq.ParquetFile(each, buffer_size=MB, pre_buffer=False) for each in sources], name, layout)
             if shards.are_flat():
-                return shards.flat_table()
+                return _with_range_index(shards.flat_table(), shards.files)
             pictures, notes = dict[str, bytes](), list[str]()
             records = Records(as_posts(shards.records(pictures), notes), name, layout, shards.unread)
-            return replace(records.table(notes), pictures=pictures)
+            return _with_range_index(replace(records.table(notes), pictures=pictures), shards.files)
         except MemoryError:  # Arrow's is an ArrowException too
             raise
         except (pa.ArrowException, OSError, ValueError) as error:
