@@ -60,12 +60,16 @@ class Area:
             return [each for each in found if posixpath.dirname(each) == top]
         return found
 
+    def _find_whole(self, number: str) -> Sequence[str]:
+        """pandas writes the id 7 as 7.0 once its column has had a gap."""
+        return self.find(number.removesuffix(".0")) if number.endswith(".0") else ()
+
     def find_by_ids(self, ids: Sequence[str], is_given: bool) -> list[Sequence[str]]:
         """Each id's files: 7.jpg, or failing that 7-a.jpg and 7_1.jpg.
 
         A short id starts many names by chance, so for one the second kind counts only in a folder that was given.
         """
-        found = [self.find(stem) for stem in map(_stem, ids)]
+        found = [self.find(stem) or self._find_whole(stem) for stem in map(_stem, ids)]
         if all(found) or not self._by_prefix:
             return found
         stems = [folded(_stem(id)) for id in ids]

@@ -166,7 +166,11 @@ class TextArrayBuilder:
                 self._catch_up()
                 start = self._offsets[-1]
                 self._offsets.frombytes((bounds[1:] + (start - bounds[0])).tobytes())
-                self._data[start : self._offsets[-1]] = memoryview(data)[bounds[0] : bounds[-1]]
+                added = memoryview(data)[bounds[0] : bounds[-1]]
+                if start == len(self._data):
+                    self._data += added  # assigning to a slice would copy them twice
+                else:
+                    self._data[start : self._offsets[-1]] = added
         self._count += len(cells)
 
     def _catch_up(self) -> None:

@@ -119,3 +119,8 @@ def test_each_id_finds_its_numbered_pictures_but_not_those_of_a_longer_id(held, 
     files = pictures("7.jpg", "8_1.jpg", "8_2.jpg", "a-b_1.jpg", "9_1.jpg")
     dataset = read("id,text\n7,a\n8,b\na-b,c\na,d\n9,e\n9_1,f\n", pictures=held(files))
     assert shown(dataset) == ["7.jpg", "8_1.jpg", "a-b_1.jpg", None, None, "9_1.jpg"]
+
+
+def test_ids_that_were_saved_as_decimals_find_their_pictures(read):
+    dataset = read("id,text\n7.0,a\n8.0,b\n", among=pictures("data/7.jpg", "data/8.jpg", "data/8.0.jpg"))
+    assert shown(dataset) == ["data/7.jpg", "data/8.0.jpg"]

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO, cast
 
+import pyarrow as pa
+
 from ...errors import DubioError
 from ...limits import TABLE_BYTES, size
 from ..columns import Layout
@@ -69,6 +71,7 @@ def read_table(data: bytes | StoredFile, name: str, layout: Layout, more: Sequen
         table = GRID_READERS[ending](parts[0], name.removesuffix(".gz"), layout)
     else:
         table = RECORD_READERS[ending](parts, name, layout)
+    pa.default_memory_pool().release_unused()  # what the blocks took, which Python's own allocator cannot reuse
     if not len(table):
         raise DubioError(f"{name} has no rows.")
     if table.unread:

@@ -102,10 +102,8 @@ class BlockParser:
             return None
         columns = [column.combine_chunks() for column in table.columns]
         lines = np.ones(table.num_rows, np.int64)
-        if data.count(b"\n") > table.num_rows - (not data.endswith(b"\n")):
-            for column in columns:
-                if b"\n" in column.buffers()[2].to_pybytes():
-                    lines += pc.count_substring(column, "\n").to_numpy()
+        for column in columns:
+            lines += _line_breaks(column)
         return np.cumsum(np.concatenate([[self._number], lines])), columns
 
     def _is_regular(self, data: bytes) -> bool:
@@ -125,6 +123,13 @@ class BlockParser:
         quotes = np.flatnonzero(codes == ord('"'))
         outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
         return len(quotes) % 2 == 0 and not outside.tobytes().strip(f'"\r\n{self.separator}'.encode())
+
+
+def _line_breaks(cells: Any) -> NDArray[np.intp] | int:
+    """How many each cell of a new Arrow array holds. Arrow's own count goes cell by cell, and is far slower."""
+    _, offsets, data = cells.buffers()
+    breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return np.diff(breaks.searchsorted(np.frombuffer(offsets, np.int64, len(cells) + 1))) if len(breaks) else 0
 
 
 def _lines(block: bytes) -> list[str]:

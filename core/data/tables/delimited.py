@@ -91,9 +91,9 @@ def _swallower(table: Table, separator: str) -> int | None:
     bare = re.compile(re.escape(separator) + "(?! )")  # prose has a space after its commas
     last = len(table.header) - 1
     numbers = np.asarray(table.numbers)
-    may_span_lines = np.append(np.flatnonzero(np.diff(numbers) > 1), len(table) - 1)
-    for batch in batches_of(len(may_span_lines)) if last and len(table) else ():
-        rows = may_span_lines[batch]
+    for batch in batches_of(len(table)) if last and len(table) else ():
+        lines = np.diff(numbers[batch], append=numbers[batch][-1] + 2)  # the last row's are not known
+        rows = batch.start + np.flatnonzero(lines > 1)
         found: list[int] = []
         for position, whole in enumerate(table.cells):
             column = whole.take(rows)
