@@ -6,6 +6,7 @@ import re
 import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -72,13 +73,17 @@ def _write_excel(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     zipped = io.BytesIO()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as parts:
         book = Workbook(zipped, {"constant_memory": True, "tmpdir": parts, "use_zip64": True})
-        _fill_sheet(book.add_worksheet("posts"), pieces)
+        sheet = book.add_worksheet("posts")
         try:
+            _fill_sheet(sheet, pieces)
             book.close()
         except FileCreateError as error:
             cause = error.args[0]
             traceback.clear_frames(cause.__traceback__)  # closes the zip now, while `zipped` is still open
             raise cause from None
+        finally:
+            with suppress(OSError):  # its file of rows stays open too, and would repeat the error when it is collected
+                sheet.row_data_fh.close()
     file.write(zipped.getbuffer())
 
 
