@@ -1,11 +1,10 @@
-"""What every request to a shared app passes first, whether it is for a phone's page or for Streamlit's."""
+"""What a visitor's requests pass in a shared app, whether they are for a phone's page or for Streamlit's."""
 
 import asyncio
-from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..limits import PHONE_PHOTO_BYTES, VISITOR_UPLOAD_BYTES, size
@@ -15,11 +14,10 @@ from .rates import RateLimit, TooMany
 from .web import refusal, set_cookie
 
 FORM_BYTES = 64 * 1024  # what a form may have besides its file
-_UNKNOWN_HOST = "dubio does not answer to this host name. Behind a proxy, start it with --public-url."
 
 
 class Gate:
-    """ASGI middleware that checks the host, gives each browser its token, and limits what a visitor sends."""
+    """ASGI middleware that gives each browser its token, and limits what a visitor sends."""
 
     def __init__(self, app: ASGIApp, launch: Launch) -> None:
         self._app, self._launch = app, launch
@@ -33,21 +31,13 @@ class Gate:
                 await response(scope, receive, send)
             else:
                 await self._app(scope, receive, self._with_token(request, send))
-        elif scope["type"] == "websocket":  # Streamlit checks its host and origin
+        elif scope["type"] == "websocket":
             await self._app(scope, self._paced(HTTPConnection(scope), receive), send)
         else:
             await self._app(scope, receive, send)
 
-    def _is_known_host(self, request: Request) -> bool:
-        try:
-            return urlsplit(f"//{request.headers.get('host', '')}").hostname in self._launch.hosts
-        except ValueError:
-            return False
-
     def _refusal(self, request: Request) -> Response | None:
         """Decided from the headers, before any of the body is read."""
-        if not self._is_known_host(request):
-            return PlainTextResponse(_UNKNOWN_HOST, 400)
         if is_presenter(request.cookies, self._launch):
             return None
         if "transfer-encoding" in request.headers:

@@ -20,7 +20,7 @@ _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
     ),
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",  # under no-referrer, some browsers give "null" as the Origin of a POST
     "X-Content-Type-Options": "nosniff",
 }
 

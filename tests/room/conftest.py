@@ -11,6 +11,7 @@ from core import Predictor
 from core.room.access import presenters_link
 from core.room.answering import AnswerQueue
 from core.room.gate import Gate
+from core.room.own_site import OwnSiteOnly
 from core.room.phone_routes import Phones
 from core.room.presenter_routes import Presenter
 from core.room.room import Room
@@ -24,7 +25,7 @@ def app(model):
     fusion = predictor.model.method.fusion
     routes = [*Phones(room, AnswerQueue(predictor), fusion).routes(), *Presenter(room, launch, fusion).routes()]
     routes.append(Route("/upload", lambda request: Response(), methods=["PUT"]))
-    served = Starlette(routes=routes, middleware=[Middleware(Gate, launch=launch)])
+    served = Starlette(routes=routes, middleware=[Middleware(each, launch=launch) for each in (OwnSiteOnly, Gate)])
 
     def browser(link="/join"):
         client = TestClient(served, launch.own_url, headers={"X-Dubio": "1"}, follow_redirects=False)
