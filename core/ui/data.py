@@ -271,8 +271,11 @@ def choose_data(offer_adding: bool = True) -> Data:
         problem = f"This link is to the data {wanted[:80]}, which is not here. Add it again, or choose other data."
     if problem:
         st.warning(plain(problem), width=2_000)  # wider than the row, so that the controls wrap below it
-    options = {"placeholder": "Choose data", "label_visibility": "collapsed", **url.showing("data", name, _choose)}
-    st.selectbox("Data", names, None if name is None else 0, width=235, **options)
+    with url.showing_without_echo("data", name, _choose, is_typed=False) as options:
+        index = None if name is None else 0
+        st.selectbox(
+            "Data", names, index, placeholder="Choose data", label_visibility="collapsed", width=235, **options
+        )
     if (offer_adding or name is None) and st.button("Add data", icon=":material/add:"):
         open_data_dialog()
     if name is None:

@@ -134,7 +134,8 @@ def choose_model(
     titles, asked = list(offered), url.get(key)
     title = url.one_of(key, titles, default if default in titles else titles[0])
     _say_if_gone([asked] if asked else [], titles)
-    return offered[st.selectbox(label, titles, **url.named_in_url(key, title), **options)]
+    with url.named_without_echo(key, title) as named:
+        return offered[st.selectbox(label, titles, **named, **options)]
 
 
 def choose_models(titles: list[str], default: list[str], **options: Any) -> list[str]:
@@ -143,4 +144,5 @@ def choose_models(titles: list[str], default: list[str], **options: Any) -> list
     known = [title for title in asked if title in titles]
     _say_if_gone([title for title in asked if not title.endswith(" folds")], [*titles, *models()])
     chosen = known if known or url.get("models") == "" else default
-    return st.multiselect("Models", titles, **url.named_in_url("models", chosen), **options)
+    with url.named_without_echo("models", chosen) as named:
+        return st.multiselect("Models", titles, **named, **options)

@@ -3,12 +3,16 @@
 A widget that one page has to itself takes `in_url`. Streamlit drops such a parameter when it has its default and when
 the page changes, so whatever several pages share, or has a default that can change, takes `named_in_url` instead.
 assets/history.js makes each click one history entry, and carries SHARED from page to page.
+
+The browser sends its URL and every widget's value with each click and each tick of a progress bar. One of those may
+leave before the server's last change has arrived, and must not undo it: see `_current` and `showing_without_echo`.
 """
 
 import json
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
@@ -26,6 +30,15 @@ PAGE = "_page"  # ends the name of a gallery's page number
 _SCRIPT = (ASSETS / "history.js").read_text(encoding="utf-8")
 HISTORY = f"<script>(\n{_SCRIPT})({json.dumps({'shared': SHARED, 'ofData': OF_DATA})})</script>"
 _FIRST_RUN, _UNWRITTEN, _LISTS = "is first run", "unwritten parameters", "lists shown"
+_CHANGED = "parameters changed since the last link"
+
+
+@dataclass
+class _Changed:
+    """What the server has made of a parameter, and the last values that it has replaced."""
+
+    value: list[str] = field(default_factory=list)
+    replaced: deque[list[str]] = field(default_factory=lambda: deque(maxlen=20))
 
 
 def _has_followed_link() -> bool:
@@ -49,14 +62,32 @@ def begin() -> None:
     st.session_state[_FIRST_RUN] = _FIRST_RUN not in st.session_state
     if _has_followed_link():
         st.session_state.pop(_LISTS, None)
+        st.session_state.pop(_CHANGED, None)
+
+
+def _send(key: str, values: list[str]) -> None:
+    if values:
+        st.query_params.update({key: values})
+    else:
+        del st.query_params[key]
+
+
+def _current(key: str) -> list[str]:
+    """Only a link brings back a value that the server has replaced. Otherwise the URL is late, and is put right."""
+    given = st.query_params.get_all(key)
+    changed: _Changed | None = st.session_state.get(_CHANGED, {}).get(key)
+    if changed is None or given == changed.value or given not in changed.replaced or _has_followed_link():
+        return given
+    _send(key, changed.value)
+    return changed.value
 
 
 def get(key: str) -> str | None:
-    return st.query_params.get(key)
+    return values[-1] if (values := _current(key)) else None
 
 
 def get_all(key: str) -> list[str]:
-    return [value for value in st.query_params.get_all(key) if value]
+    return [value for value in _current(key) if value]
 
 
 def _listed(value: Value) -> list[str]:
@@ -67,12 +98,12 @@ def _listed(value: Value) -> list[str]:
 
 
 def _write(key: str, value: Value) -> None:
-    if st.query_params.get_all(key) == _listed(value):
-        return
-    if value is None:
-        del st.query_params[key]
-    else:
-        st.query_params.update({key: _listed(value)})
+    before, after = _current(key), list(_listed(value))
+    if before != after:
+        changed = st.session_state.setdefault(_CHANGED, {}).setdefault(key, _Changed())
+        changed.replaced.append(before)
+        changed.value = after
+        _send(key, after)
 
 
 def change(**values: Value) -> None:
@@ -92,7 +123,14 @@ def correct(key: str, value: Value) -> None:
 
 
 def finish() -> None:
-    """Write the first run's corrections by script. Through Streamlit they would outrun history.js, and add entries."""
+    """Call it at the end of every section."""
+    for key in list(st.session_state.get(_CHANGED, {})):
+        _current(key)  # also those that this view does not read
+    _write_first_corrections()
+
+
+def _write_first_corrections() -> None:
+    """By script. Through Streamlit they would outrun history.js, and add entries."""
     if not (values := st.session_state.pop(_UNWRITTEN, None)):
         return
     names, given = urlencode(dict.fromkeys(values, "")), urlencode(values, doseq=True)
@@ -123,11 +161,13 @@ def showing(key: str, value: object, on_change: Callable[[Any], None], is_typed:
 
 
 @contextmanager
-def showing_without_echo(key: str, value: object, on_change: Callable[[Any], None]) -> Iterator[dict[str, Any]]:
-    """As `showing`, for a widget that other widgets change in quick succession. Draw it inside the block.
+def showing_without_echo(
+    key: str, value: object, on_change: Callable[[Any], None], is_typed: bool = True
+) -> Iterator[dict[str, Any]]:
+    """As `showing`, for a widget that other widgets change. Draw it inside the block.
 
-    The browser sends every widget's value with each run. One that starts before a new value has arrived brings back
-    the old one, as if the user had chosen it. So a hidden counter goes with the widget, and tells what had arrived.
+    A run that starts before a new value has arrived brings back the old one, as if the user had chosen it. So a
+    hidden counter goes with the widget, and tells what had arrived.
     """
     counter = f"edition of {key}"
     replaced: deque[tuple[int, object]] = st.session_state.setdefault(f"replaced {key}", deque([(0, value)], 100))
@@ -139,7 +179,7 @@ def showing_without_echo(key: str, value: object, on_change: Callable[[Any], Non
         if not _has_followed_link() and sent not in [old for edition, old in replaced if edition > arrived]:
             on_change(sent)
 
-    yield showing(key, value, unless_echo, is_typed=True)
+    yield showing(key, value, unless_echo, is_typed)
     st.session_state[counter] = replaced[-1][0]
     st.number_input("Edition", step=1, key=counter)
 
@@ -151,6 +191,12 @@ def named_in_url(key: str, value: Value, *dependent: str) -> dict[str, Any]:
     """
     correct(key, value)
     return showing(key, value, lambda chosen: change(**{key: chosen}, **dict.fromkeys(dependent)))
+
+
+def named_without_echo(key: str, value: Value) -> AbstractContextManager[dict[str, Any]]:
+    """As `named_in_url`, for a widget that other widgets change. Draw it inside the block."""
+    correct(key, value)
+    return showing_without_echo(key, value, lambda chosen: change(**{key: chosen}), is_typed=False)
 
 
 def one_of(key: str, options: list[str], default: str | None) -> str | None:

@@ -6,7 +6,7 @@ import pytest
 from core import draw_audit, read_posts
 from core.data.exports import file_bytes
 from tests.support import make_posts
-from tests.ui.test_pages import add, assert_shows, checked, fresh_app, own_model, prose, visit  # noqa: F401
+from tests.ui.test_pages import add, assert_shows, checked, fresh_app, labelled, own_model, prose, visit  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("own_model")
 
@@ -17,7 +17,7 @@ def test_an_audit_from_a_spreadsheet_gives_the_reports_intervals(tmp_path, home,
     add(home, path)
     app = visit("Polarity", polarity="Shares", weight="likes")
     assert set(app.dataframe[0].value["Estimate"]) == {"unchecked"}
-    app.number_input[0].set_value(20)
+    labelled(app.number_input, "Posts to draw").set_value(20)
     checked(app.button(key="draw after 0").click())
     assert "0 of 20 drawn posts labelled" in prose(app)
 
