@@ -48,8 +48,6 @@ class WallScreen {
     $("wall").onkeydown = ({ key }) => key === "Escape" && this.close();
   }
 
-  receive() {}
-
   change(method, path) {
     this.live.change(method, path).catch((error) => say(this.$("problem"), error.message));
   }
@@ -145,21 +143,16 @@ class VoteScreen {
     this.live = new Live("/presenter/vote", POLL, (state) => this.show(state), (text) => say($("problem"), text));
   }
 
-  receive({ hidesResults }) {
-    this.hidesResults = hidesResults;
-    this.live.refresh();
-  }
-
-  show({ post, isOpen, votes, room, model }) {
+  show({ post, isOpen, isHidden, votes, room, model }) {
     const { $ } = this;
     redraw($("vote-post"), post, () => [postElement(post, `/presenter/vote/${post.id}/photo`)]);
     say($("votes"), counted(votes, "vote") + (isOpen ? "" : ", closed"));
     $("question").querySelector(".invitation").hidden = !isOpen;
-    $("waiting").hidden = !(isOpen && this.hidesResults);
+    $("waiting").hidden = !isHidden;
     for (const [side, verdict] of [[$("of-room"), room], [$("of-model"), model]]) {
       const title = element("h3", { textContent: side.getAttribute("aria-label") });
       redraw(side, verdict, () => [title, opinionsElement(verdict), verdictElement(verdict)]);
-      side.hidden = !$("waiting").hidden;
+      side.hidden = isHidden;
     }
   }
 }
@@ -177,7 +170,6 @@ function start(root, data) {
 
 export default function ({ parentElement, data }) {
   if (!screens.has(parentElement)) screens.set(parentElement, start(parentElement, data));
-  screens.get(parentElement).receive(data);
   return () => {
     if (screens.has(parentElement)) screens.get(parentElement).live.isStopped = true;
     screens.delete(parentElement);

@@ -87,7 +87,7 @@ class Presenter:
         return vote
 
     async def _vote(self, request: Request) -> Response:
-        return JSONResponse(vote_view(self._current_vote()))
+        return JSONResponse(vote_view(self._current_vote(), self._room.hides_results))
 
     async def _vote_photo(self, request: Request) -> Response:
         return photo_response(self._current_vote().post.photo)

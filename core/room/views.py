@@ -113,12 +113,13 @@ def tally_view(counts: Sequence[int]) -> Json:
     }
 
 
-def vote_view(vote: Vote) -> Json:
+def vote_view(vote: Vote, hides_results: bool) -> Json:
     """For the presenter's screen alone."""
     counts = vote.counts()
     return {
         "post": post_view(vote.post),
         "isOpen": vote.is_open,
+        "isHidden": hides_results and vote.is_open,
         "votes": sum(counts),
         "room": tally_view(counts),
         "model": verdict_view(vote.post.prediction, vote.fusion),

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 from core import Layout
 from core.evaluation.evaluate import Evaluation
 from core.progress import PREDICTING
+from core.room.room import Room
 from core.ui import work
 from core.ui.session import jobs
 from core.ui.shell import PAGES, plain
@@ -172,6 +174,18 @@ def test_the_room_says_how_to_share_and_gives_a_visitor_no_controls(monkeypatch)
     monkeypatch.setenv("DUBIO_LAUNCH", Launch(shared=True).environment()["DUBIO_LAUNCH"])
     app = visit("Room", mode="Vote")
     assert "are the presenter's" in prose(app) and not app.button
+
+
+@pytest.mark.usefixtures("own_model")
+def test_results_can_be_hidden_before_a_vote_and_stay_so_for_the_next(monkeypatch):
+    monkeypatch.setattr("core.ui.views.room.ROOM", room := Room())
+    monkeypatch.setattr("core.ui.views.room._show_screen", lambda kind: None)
+    monkeypatch.setattr("core.ui.session.is_presenter", lambda *_: True)
+    monkeypatch.setenv("DUBIO_LAUNCH", replace(Launch.current(), shared=True).environment()["DUBIO_LAUNCH"])
+    app = press(checked(visit("Room", mode="Vote").toggle[0].set_value(True)), "Start the vote")
+    assert room.vote.is_open and room.hides_results
+    press(press(app, "Close the vote"), "Vote on another post")
+    assert room.vote is None and visit("Room", mode="Vote").toggle[0].value
 
 
 def test_polarity_shows_the_papers_figures():

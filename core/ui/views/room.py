@@ -55,7 +55,9 @@ def present() -> None:
             controls.caption("A vote is still open on the phones.", width="content")
             controls.button("Close the vote", on_click=_set_open, args=(vote, False))
         _show_screen("wall", **wall_backdrop())
-    elif vote is None:
+        return
+    controls.toggle("Hide the results until the vote closes", **url.showing("hide", ROOM.hides_results, _set_hidden))
+    if vote is None:
         _offer_vote(composed_post(), controls)
     else:
         _run_vote(vote, controls)
@@ -74,6 +76,10 @@ def _start_vote(post: Post, prediction: Prediction, model: str) -> None:
 
 def _set_open(vote: Vote, is_open: bool) -> None:
     vote.is_open = is_open
+
+
+def _set_hidden(is_hidden: bool) -> None:
+    ROOM.hides_results = is_hidden
 
 
 def _end_vote() -> None:
@@ -104,9 +110,9 @@ def _offer_vote(post: Post, controls: DeltaGenerator) -> None:
 def _run_vote(vote: Vote, controls: DeltaGenerator) -> None:
     """No button takes the place of another, where the second click of a double click would press it."""
     with controls:
-        is_hidden = st.toggle("Hide the results until the vote closes", **url.in_url("hide"))
+        st.button("Start the vote", disabled=True)
         st.button("Close the vote", on_click=_set_open, args=(vote, False), disabled=not vote.is_open)
         if not vote.is_open:
             st.button("Open it again", on_click=_set_open, args=(vote, True))
             st.button("Vote on another post", on_click=_end_vote)
-    _show_screen("vote", hidesResults=is_hidden)
+    _show_screen("vote")
