@@ -46,11 +46,11 @@ async function takePhoto(file) {
   }
 }
 
-async function composedForm() {
-  const [form, file, limit] = [new FormData(), await photo, Number($("file").dataset.bytes)];
-  if (!file && !$("text").value.trim()) throw new Refusal("Type a sentence or add a photo first.");
+async function composedForm(text, taken) {
+  const [form, file, limit] = [new FormData(), await taken, Number($("file").dataset.bytes)];
+  if (!file && !text.trim()) throw new Refusal("Type a sentence or add a photo first.");
   if (file?.size > limit) throw new Refusal(`The photo is above the limit of ${limit / 2 ** 20} MB.`);
-  form.append("text", $("text").value);
+  form.append("text", text);
   if (file) form.append("photo", file, "photo");
   return form;
 }
@@ -72,9 +72,11 @@ async function askTheModel(event) {
   Object.assign($("ask"), { disabled: true, textContent: "The model is thinking…" });
   say($("problem"), null);
   try {
-    showAnswer(await ask("POST", "/join/answer", { body: await composedForm(), seconds: ANSWER_PATIENCE }));
-    $("text").value = "";
-    takePhoto(null); // or the next sentence would be judged with this photo
+    const [text, taken] = [$("text").value, photo];
+    showAnswer(await ask("POST", "/join/answer", { body: await composedForm(text, taken), seconds: ANSWER_PATIENCE }));
+    // What was typed or chosen during the wait is the next post, and stays.
+    if ($("text").value === text) $("text").value = "";
+    if (photo === taken) takePhoto(null); // or the next sentence would be judged with this photo
     document.activeElement?.blur();
     $("answer").scrollIntoView();
     room.refresh();

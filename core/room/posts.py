@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from ..data.pictures import FORMATS, READING_SIDE, decoding, picture_bytes
 from ..data.posts import Picture, Post
@@ -19,7 +20,8 @@ KEPT_BYTES = MB // 2
 KEPT_LONG_SIDE = 1_600
 _NAME = "from your phone"  # a file's own name is of no use here, and may say too much
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
-_HARMLESS = {"jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "icc_profile", "progressive", "progression"}
+_HARMLESS_SEGMENTS = (b"JFIF\0", b"ICC_PROFILE\0")
+_END_OF_JPEG = b"\xff\xd9"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +64,18 @@ def phone_post(text: str, photo: bytes | None) -> Post:
     return post
 
 
+def _is_bare_jpeg(data: bytes) -> bool:
+    """Whether it has only pixels and colours. Cameras also write segments that Pillow skips, and past the end."""
+    header = _opened(data)
+    if not isinstance(header, JpegImageFile) or data.find(_END_OF_JPEG) != len(data) - len(_END_OF_JPEG):
+        return False
+    return all(content.startswith(_HARMLESS_SEGMENTS) for _, content in header.applist)
+
+
 def _kept(picture: Picture) -> bytes:
     """A small JPEG that says nothing of where it was taken. One that is so already stays as the model saw it."""
     data = picture.read()
-    header = _opened(data)
-    if len(data) <= KEPT_BYTES and header.format == "JPEG" and header.info.keys() <= _HARMLESS and not picture.edit:
+    if len(data) <= KEPT_BYTES and not picture.edit and _is_bare_jpeg(data):
         return data
     shown = picture.open(READING_SIDE)
     shown.thumbnail((KEPT_LONG_SIDE, KEPT_LONG_SIDE))

@@ -144,6 +144,7 @@ def test_the_room_votes_on_the_post_from_the_presenters_predict_page(visit, serv
     press(presenter, "Room", "link")
     view(presenter, "Vote")
     expect(anna.locator("#vote")).to_be_hidden()
+    presenter.get_by_text("Hide the results").click()
     presenter.get_by_role("button", name="Start the vote").dblclick()
     for phone, label in ((anna, "Positive"), (anna, "Negative"), (ben, "Neutral")):
         expect(phone.locator("#vote")).to_contain_text("cold coffee again")
@@ -153,6 +154,9 @@ def test_the_room_votes_on_the_post_from_the_presenters_predict_page(visit, serv
 
     presenter.reload()
     room, model = (presenter.get_by_role("region", name=name) for name in ("The room", "The model"))
+    expect(presenter.get_by_text("Scan the code, and vote")).to_be_visible()
+    expect(model).to_be_hidden()
+    presenter.get_by_text("Hide the results").click()
     expect(room).to_contain_text("1 negative, 1 neutral, 0 positive")
     expect(room.get_by_role("img", name="The room's votes")).to_be_in_viewport()
     expect(model.get_by_role("img", name="Opinion of the text")).to_be_in_viewport()
@@ -164,3 +168,16 @@ def test_the_room_votes_on_the_post_from_the_presenters_predict_page(visit, serv
     expect(ben.locator("#vote")).to_be_hidden()
     press(presenter, "Vote on another post")
     expect(presenter.get_by_role("button", name="Start the vote")).to_be_visible()
+
+
+def test_a_phone_keeps_what_was_typed_while_the_model_was_thinking(visit):
+    phone, held = visit("join", wait=False, **PHONE), []
+    phone.route("**/join/answer", lambda route: held.append(route), times=1)
+    box = phone.get_by_label("Your post", exact=True)
+    box.fill("The soup was cold.")
+    with phone.expect_request("**/join/answer"):
+        phone.get_by_role("button", name="Ask the model").click()
+    box.fill("But the cake")
+    held[0].continue_()
+    expect(phone.locator("#own-post")).to_have_text("The soup was cold.")
+    expect(box).to_have_value("But the cake")

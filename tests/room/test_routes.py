@@ -126,7 +126,10 @@ def test_each_visitor_has_one_vote_on_the_post_that_they_saw(app):
         state = phone.put(f"{path}/{label}").json()
         assert state["vote"] == {"id": app.room.vote.post.id, "text": "table", "hasPhoto": False, "ballot": label}
     assert [phones[1].put(each).status_code for each in (f"{earlier}/neutral", f"{path}/angry")] == [404, 400]
+    app.room.hides_results = True
+    assert app.presenter.get("/presenter/vote").json()["isHidden"]
     app.room.vote.is_open = False
+    assert not app.presenter.get("/presenter/vote").json()["isHidden"]
     assert phones[1].put(f"{path}/neutral").status_code == 404 and not phones[1].get("/join/state").json()["vote"]
     room = app.presenter.get("/presenter/vote").json()["room"]
     assert (room["headline"], room["doubt"]) == ("Positive", "25% voted otherwise")
@@ -148,3 +151,22 @@ def test_the_saved_wall_is_a_table_of_the_same_posts_without_labels_or_places(ap
     data = read_posts(tmp_path / "wall.zip")
     assert [post.text for post in data.posts()] == texts and (data.votes < 0).all()
     assert [post.image and post.image.open().size for post in data.posts()] == [photo and (48, 32) for photo in photos]
+
+
+def segment(marker, content):
+    return bytes([0xFF, marker]) + (len(content) + 2).to_bytes(2) + content
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        PHOTO[:2] + segment(0xEB, b"JP taken at home") + PHOTO[2:],  # where content credentials go
+        PHOTO[:2] + segment(0xFE, b"taken at home") + PHOTO[2:],
+        PHOTO + b"taken at home",
+    ],
+    ids=["unknown segment", "comment", "after the end"],
+)
+def test_a_photo_is_kept_without_whatever_else_its_file_held(app, photo):
+    for sent, is_kept_as_it_is in ((photo, False), (PHOTO, True)):
+        kept = app.presenter.get(f"/presenter/wall/{send(app.browser(), photo=sent)}/photo").content
+        assert b"taken at home" not in kept and (kept == sent) == is_kept_as_it_is
