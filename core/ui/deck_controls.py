@@ -39,11 +39,17 @@ def _place(deck: Deck, draft: Draft) -> int:
     return deck.number_of(draft.example if deck.name == EXAMPLE_POSTS else draft.slide)
 
 
+def _detach_post_on_screen() -> None:
+    """Keep it there when its deck or its slide goes, unless its picture cannot be read."""
+    with suppress(DubioError):
+        go_to_post(composed_post())
+
+
 @refusal_as_toast
 def _choose(name: str | None) -> None:
     if name is not None:
-        if current_draft().example is None:  # the post would go with its deck
-            go_to_post(composed_post())
+        if current_draft().example is None:
+            _detach_post_on_screen()
         change_draft(deck=name, slide=None)
         with suppress(DubioError):  # `show_deck_controls` says why
             go_to_slide(open_deck(name), 1)
@@ -130,15 +136,27 @@ def _copy(deck: Deck) -> None:
     _choose(OWN_DECK)
 
 
+def _readable_part(post: Post) -> Post:
+    try:
+        if post.image:
+            post.image.open()
+    except DubioError:
+        return Post(text=post.text)
+    return post
+
+
 @refusal_as_toast
 def _remove(entry: Entry) -> None:
-    """The post goes to the history, so that a slip can be undone."""
+    """The post goes to the history first, so that a slip can be undone."""
     saved, draft = own_deck(), current_draft()
-    with suppress(DubioError):
-        history().add(saved.post(entry), "Removed from the deck")
+    post = _readable_part(saved.post(entry))
+    try:
+        if post.has_text or post.image:
+            history().add(post, "Removed from the deck")
+    except DubioError as error:
+        raise DubioError(f"The post stays in the deck, because the history cannot take it. {error}") from error
     if draft.deck == OWN_DECK and draft.slide == entry.id:
-        with suppress(DubioError):
-            go_to_post(composed_post())
+        _detach_post_on_screen()
         change_draft(slide=None)
     saved.remove(entry.id)
 

@@ -87,12 +87,19 @@ class PostList:
 
     @contextmanager
     def _changing(self) -> Iterator[list[Entry]]:
-        """Yield the entries under a lock. Pictures that none of them needs afterwards are deleted."""
-        with records.changing(self.kind, self.path) as record:
-            entries = self._entries_in(record)
-            yield entries
-            record["posts"] = [asdict(entry) for entry in entries]
-            needed = {self.path.parent / entry.image for entry in entries}
+        """Yield the entries under a lock, then save them."""
+        try:
+            with records.changing(self.kind, self.path) as record:
+                entries = self._entries_in(record)
+                yield entries
+                record["posts"] = [asdict(entry) for entry in entries]
+        finally:
+            self._delete_unused_pictures()
+
+    def _delete_unused_pictures(self) -> None:
+        """The saved record decides, so a change that failed neither loses pictures nor leaves any behind."""
+        with records.locked(self.path):
+            needed = {self.path.parent / entry.image for entry in self.entries()}
             for file in self.path.parent.glob(f"{PICTURES}/[0-9a-f]*.*"):
                 if file not in needed:
                     file.unlink(missing_ok=True)

@@ -17,12 +17,19 @@ def load(kind: str, path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def changing(kind: str, path: Path, read: Callable[[str, Path], dict[str, Any]] = load) -> Iterator[dict[str, Any]]:
-    """Yield the record under a lock, then save it. A damaged or newer file is refused, never replaced."""
+def locked(path: Path) -> Iterator[None]:
+    """Keep others from changing the record."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            yield (record := read(kind, path))
-            write_file(path, dump_record(kind, record))
+            yield
     except OSError as error:
         raise DubioError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def changing(kind: str, path: Path, read: Callable[[str, Path], dict[str, Any]] = load) -> Iterator[dict[str, Any]]:
+    """Yield the record under a lock, then save it. A damaged or newer file is refused, never replaced."""
+    with locked(path):
+        yield (record := read(kind, path))
+        write_file(path, dump_record(kind, record))

@@ -68,6 +68,26 @@ def test_a_deck_is_made_reordered_and_played(home):
     assert on_screen(press(visit("Predict"), "\u2192")) == ("lovely happy great", None, 1)
 
 
+def test_a_post_leaves_the_deck_only_by_way_of_the_history(home):
+    (deck := OwnDeck(home)).add([Post(text="lovely", image=as_bytes(texture(5)))])
+    (history := History(home)).add(Post(text="awful"))
+    history.path.write_text("{")
+    [entry] = deck.entries()
+    app = in_menu(in_menu(visit("Predict"), "deck menu"), "deck menu", f"remove {entry.id}")
+    assert deck.entries() == [entry] and "stays in the deck" in app.toast[0].value
+    history.clear()
+    (deck.path.parent / entry.image).unlink()
+    in_menu(in_menu(app, "deck menu"), "deck menu", f"remove {entry.id}")
+    assert not deck.entries() and [kept.text for kept in history.entries()] == ["lovely"]
+
+
+def test_a_slide_whose_picture_is_gone_does_not_hold_the_deck(home):
+    (deck := OwnDeck(home)).add([Post(text="lovely", image=as_bytes(texture(5)))])
+    (deck.path.parent / deck.entries()[0].image).unlink()
+    app = checked(labelled(visit("Predict", deck="My deck").selectbox, "Deck").set_value("Example posts"))
+    assert labelled(app.selectbox, "Deck").value == "Example posts" and on_screen(app)[2] == 2
+
+
 def test_any_data_is_a_deck_and_can_be_copied(table, home):
     rows = pd.read_csv(table).head(3)
     rows.to_csv(table, index=False)

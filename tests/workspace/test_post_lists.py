@@ -1,5 +1,7 @@
 """The user's own deck and their history, and when a new sentence loses an example's picture."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from core import DubioError, Post, read_posts
@@ -54,7 +56,15 @@ def test_a_refused_addition_changes_nothing(home, monkeypatch, more, cause):
     (deck := OwnDeck(home)).add(POSTS[:1])
     with pytest.raises(DubioError, match=cause):
         deck.add(more)
-    assert kept(deck) == ids(POSTS[:1])
+    assert kept(deck) == ids(POSTS[:1]) and pictures(deck) == 1
+
+
+def test_a_removal_that_cannot_be_saved_keeps_the_picture(home, monkeypatch):
+    (deck := OwnDeck(home)).add(POSTS)
+    monkeypatch.setattr("core.workspace.records.write_file", Mock(side_effect=OSError(28, "No space left")))
+    with pytest.raises(DubioError, match="No space left"):
+        deck.remove(content_id(POSTS[2]))
+    assert kept(deck) == ids(POSTS)
 
 
 def test_the_history_has_the_latest_first_and_is_bounded(home, monkeypatch):
