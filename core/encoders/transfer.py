@@ -152,7 +152,10 @@ def _first_offset(status: int, headers: dict[str, str], remote_size: int) -> int
     if status == 206:
         if found := re.fullmatch(rf"bytes (\d+)-\d+/({remote_size}|\*)", headers.get("content-range", "")):
             return int(found[1])
-    elif "content-encoding" in headers or headers.get("content-length") in (None, str(remote_size)):
+    elif "content-length" in headers and "content-encoding" not in headers:
+        if headers["content-length"] == str(remote_size):
+            return 0
+    elif not headers.get("content-type", "").startswith("text/html"):  # of unknown size, only this can tell
         return 0
     raise TransferFailed("the server sent something other than the file")
 

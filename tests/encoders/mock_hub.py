@@ -14,12 +14,14 @@ class Fault:
     Attributes:
         after: The bytes that are sent before the connection closes, or with `hangs` falls silent.
         change: Makes another body of the right one.
+        page: Is sent instead, as HTML of no stated length.
     """
 
     status: int | None = None
     after: int | None = None
     hangs: bool = False
     change: Callable[[bytes], bytes] = bytes
+    page: bytes | None = None
 
 
 class MockHub(ThreadingHTTPServer):
@@ -51,6 +53,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.respond(302, {"Location": f"{hub.redirects_to}/{name}"})
         elif fault.status:
             self.respond(fault.status, {})
+        elif fault.page:
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(fault.page)
         elif fault.hangs and fault.after is None:
             hub.released.wait()
         else:

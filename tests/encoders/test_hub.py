@@ -146,6 +146,7 @@ def test_broken_connections_and_busy_servers_are_got_past(hub, weights, serves_r
         ([Fault(404)], "status 404"),
         ([Fault(401)], "HF_TOKEN"),
         ([Fault(change=lambda _: b"<h1>Log in to the hotel's Wi-Fi</h1>")], "something other"),
+        ([Fault(page=b"<h1>Log in to the hotel's Wi-Fi</h1>")], "something other"),
         ([Fault(change=flipped)] * 2, "wrong checksum"),
     ],
 )
