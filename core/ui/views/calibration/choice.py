@@ -127,7 +127,8 @@ def choose_runs(data: Data) -> ChosenRuns | None:
     data, panel = in_part(data, part), side.container(gap="xsmall")
     with side:
         where = _choose_slice(runs[0])
-    identity = (data.identity, [run.settings for run in runs])
+    # A run that is made again, once its missing pictures are back, has the same settings.
+    identity = (data.identity, [(run.settings, run.table["error"].count()) for run in runs])
     shared = remembered(("shared posts", identity), lambda: SharedPosts.of(runs, _is_labelled(data, runs[0])))
     keys = remembered(("slice", identity, where), lambda: shared.where(runs[0], where)) if where else shared.keys
     figure_place, sliced = main.container(), _slice_in_words(runs, where)

@@ -17,6 +17,7 @@ from ...groupings import grouping_of, title_of_way
 from ...shell import plain
 from .choice import ChosenRuns
 
+SHOWN_ROWS = 5_000
 SHARES = {
     "accuracy": "accuracy",
     "weighted_f1": "weighted F1",
@@ -70,5 +71,7 @@ def _show_groups(chosen_runs: ChosenRuns) -> None:
     table = pd.concat(tables, names=["model", "group"]).reset_index()
     st.markdown(f"**By {plain(title_of_way(data.dataset, by))}**")
     formats = {name: st.column_config.NumberColumn(format="percent") for name in ("accuracy", "mean doubt")}
-    st.dataframe(table.head(5_000), hide_index=True, column_config=formats, width=760)
+    st.dataframe(table.head(SHOWN_ROWS), hide_index=True, column_config=formats, width=760)
+    if len(table) > SHOWN_ROWS:
+        st.caption(f"These are the first {SHOWN_ROWS:,} of {len(table):,} rows. **Save groups** gives all.")
     offer_table(lambda: table, "scores-by-group", "Save groups")
