@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from ..analysis.occlusion import Attribution, RegionAttribution, WordAttribution, region_support, word_support
+from ..analysis.occlusion import (
+    MOST_PIECES,
+    MOST_WORDS,
+    Attribution,
+    RegionAttribution,
+    WordAttribution,
+    region_support,
+    word_support,
+    words_of,
+)
 from ..data.pictures import picture_bytes
 from ..data.posts import Picture, Post
 from ..errors import DubioError
@@ -125,7 +134,11 @@ def _largest_loss(found: Attribution, piece: str) -> str:
 def _show_words(found: WordAttribution) -> None:
     st.markdown(f"**Words that made the text {found.label}**")
     st.html(highlighted_words(found))
-    st.caption(f"Coloured words spoke for {found.label}, and dotted ones against. {_largest_loss(found, 'word')}")
+    tried = len(words_of("".join(found.pieces)))
+    piece = "word" if tried <= MOST_PIECES else "group of words"
+    loss = _largest_loss(found, f"{piece} among the first {MOST_WORDS}" if found.rest else piece)
+    rest = " The later words count for the answer, but were not tried." if found.rest else ""
+    st.caption(f"Coloured words spoke for {found.label}, and dotted ones against. {loss}{rest}")
 
 
 def _show_regions(found: RegionAttribution, picture: Picture) -> None:

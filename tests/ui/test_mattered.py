@@ -66,3 +66,18 @@ def test_work_goes_on_for_another_tab_with_the_same_post(slow_work, monkeypatch)
     released.set()
     monkeypatch.setattr(mattered, "PATIENCE", 60)
     assert "30 points" in second.run().caption[0].value
+
+
+@pytest.mark.parametrize(
+    ("pieces", "rest", "said"),
+    [
+        (["fine "] * 40, "", "No one word decides it."),
+        (["fine day "] * 40, "", "No one group of words decides it."),
+        (["a fine day "] * 40, "lovely", "among the first 120 decides it. The later words count"),
+    ],
+)
+def test_the_caption_claims_only_what_was_tried(monkeypatch, pieces, rest, said):
+    st.cache_resource.clear()
+    monkeypatch.setattr(mattered, "PATIENCE", 60)
+    monkeypatch.setattr(mattered, "word_support", lambda *_: WordAttribution("positive", np.zeros(40), pieces, rest))
+    assert said in AppTest.from_function(page, default_timeout=60).run().caption[0].value
