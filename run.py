@@ -97,10 +97,11 @@ def test(arguments: list[str]) -> int:
         [program("lint-imports"), "--no-cache"],
         [*python, "mypy"],
         [*python, "scripts.browser"],
-        [*python, "pytest", *arguments],
+        [*python, "pytest", "--numprocesses=2", "--dist=loadgroup", *arguments],
     ]
     # The tests write their files in the default encoding, which on Windows would be a code page.
-    environment = {**os.environ, "PYTHONUTF8": "1"}
+    # Two processes with a pool of threads each would spend much of their time waiting for each other.
+    environment = {**os.environ, "PYTHONUTF8": "1", "OMP_NUM_THREADS": "1"}
     for check in checks:
         print(Path(check[0]).stem, *check[1:], flush=True)
         if status := subprocess.call(check, cwd=ROOT, env=environment):

@@ -14,6 +14,14 @@ settings.load_profile("seeded")
 os.environ.pop("DUBIO_LAUNCH", None)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, a file's tests share a process and so their fixtures. Only one browser runs at a time."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}.{item.path.stem}"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test touches the user's own data or cache."""
