@@ -22,8 +22,10 @@ DAY = 86_400
 # Set for a shared app, so that no visitor's post leaves its features on the presenter's disk.
 IN_MEMORY_VARIABLE = "DUBIO_NEW_FEATURES_IN_MEMORY"
 
+# Waiting for the disk can take a fifth of a post's time. Without it, a power cut may damage the file, but an entry
+# that fails its checksum is computed again, and a file that SQLite cannot read is started again.
 _SCHEMA = """
-PRAGMA synchronous = NORMAL;
+PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, used REAL, checksum INTEGER, value BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON entries (used);
 """

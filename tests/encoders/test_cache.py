@@ -1,3 +1,4 @@
+import random
 import sqlite3
 import subprocess
 import sys
@@ -42,6 +43,23 @@ def test_damage_is_recomputed(model, table, encoded, damage):
     encoded.clear()
     assert predictor.table(posts).equals(expected) and predictor.table(posts).equals(expected)
     assert sum(encoded) == 5
+
+
+def test_pages_that_a_power_cut_left_unwritten_give_no_wrong_entry_and_heal(tmp_path):
+    rng, cache, page = random.Random(0), FeatureCache(tmp_path), 4096
+    entries = {rng.randbytes(32): rng.randbytes(3072) for _ in range(80)}
+    cache.put(dict(list(entries.items())[:40]))
+    before = cache.path.read_bytes()
+    cache.put(entries)
+    after = cache.path.read_bytes()
+    versions = (before.ljust(len(after), b"\0"), after)
+    for _ in range(30):
+        torn = [rng.choice(versions)[start : start + page] for start in range(0, len(after), page)]
+        cache.path.write_bytes(b"".join(torn))
+        for _ in range(2):  # the first write may only find that the file is damaged
+            assert cache.get(list(entries)).items() <= entries.items()
+            cache.put(entries)
+        assert cache.get(list(entries)) == entries
 
 
 def test_an_unwritable_cache_only_costs_time(model, tmp_path):
