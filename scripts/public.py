@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data.duplicates import text_groups
 from core.data.labelling import vote_counts
 from core.data.reading import read_posts
 from core.data.splits import PARTS, group_split
 from core.words import LABELS
+
+from .split_groups import split_groups
 
 SHARES = [f"share_{label}" for label in LABELS]
 LANGUAGES = ("arabic", "french", "german", "hindi", "italian", "portuguese", "spanish")
@@ -69,7 +70,7 @@ def all_texts(data: Path) -> pd.DataFrame:
     ]
     table = pd.concat(tables, ignore_index=True)[["text", "set", "label", *SHARES, "sarcastic", "meant"]]
     single = read_posts(data / "MVSA_Single").frame["text"].tolist()
-    groups = text_groups([*single, *table["text"]])
+    groups = split_groups([*single, *table["text"]])
     return table.assign(group=groups[len(single) :], in_single=np.isin(groups[len(single) :], groups[: len(single)]))
 
 

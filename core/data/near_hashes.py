@@ -7,35 +7,18 @@ for its other bits, and it is cut again, unless it is known to be one group alre
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+
+from .components import Grouping, Positions
 
 Hashes = NDArray[np.uint64]
-Positions = NDArray[np.int64]
 
 LARGEST_COMPARED = 512  # comparing all pairs of a bucket this large costs about as much as cutting it again
-FEWEST_MERGED = 1_000  # pairs
 
 
-def components(pairs: Positions, count: int) -> Positions:
-    """A group for each of `count` items, numbered in the order of their first items. `pairs` is (2, pairs)."""
-    graph = coo_array((np.ones(pairs.shape[1], dtype=bool), tuple(pairs)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
-
-
-class _Search:
-    """Pairs are merged into groups as they are found, because a crowd of near hashes has quadratically many."""
-
+class _Search(Grouping):
     def __init__(self, hashes: Hashes, distance: int) -> None:
+        super().__init__(len(hashes))
         self.hashes, self.distance = hashes, distance
-        self.groups = np.arange(len(hashes))
-        self._pairs: list[Positions] = []
-        self._pair_count = 0
-
-    def merge(self) -> None:
-        if self._pair_count:
-            self.groups = components(np.concatenate(self._pairs, axis=1), len(self.groups))[self.groups]
-        self._pairs, self._pair_count = [], 0
 
     def search(self, items: Positions, bits: np.uint64) -> None:
         """Find the near pairs among those of `items` that are equal in the set `bits`."""
@@ -68,13 +51,7 @@ class _Search:
             end = descending.searchsorted(-step)  # later buckets have no two items so far apart
             near = np.flatnonzero(np.bitwise_count(hashes[: end - step] ^ hashes[step:end]) <= self.distance)
             if len(near):
-                self._join(self.groups[items[near]], self.groups[items[near + step]])
-
-    def _join(self, first: Positions, second: Positions) -> None:
-        self._pairs.append(np.stack([first, second])[:, first != second])
-        self._pair_count += self._pairs[-1].shape[1]
-        if self._pair_count > max(FEWEST_MERGED, len(self.groups) // 8):  # a merge takes time for every hash
-            self.merge()
+                self.join(items[near], items[near + step])
 
 
 def near_groups(hashes: Hashes, distance: int) -> Positions:

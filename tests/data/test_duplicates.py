@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
-from core.data import near_hashes
+from core.data import near_hashes, near_sets
 from core.data.duplicates import joined, picture_groups, text_groups
 from core.data.fingerprints import among, fingerprints, picture_print, text_print
 from core.data.posts import Picture, Post
@@ -37,6 +37,74 @@ def test_retweets_and_near_copies_are_grouped_and_empty_texts_are_not():
         "http://a.b",
     ]
     assert partition(text_groups(texts)) == [[0, 1, 2], [3], [4], [5], [6], [7]]
+
+
+def drawn(rng, vocabulary, fewest, most):
+    return [f"w{word}" for word in rng.choice(vocabulary, rng.integers(fewest, most + 1), replace=False)]
+
+
+def edited_copies(rng, count, fewest, most):
+    originals = [drawn(rng, 20 * most, fewest, most) for _ in range(count // 8)]
+    copies = (rng.permutation(originals[i % len(originals)]).tolist() for i in range(count))
+    return [
+        words[rng.integers(len(words) // 5 + 2) :] + drawn(rng, 20 * most, 0, len(words) // 5 + 1) for words in copies
+    ]
+
+
+def filled_in(rng, count, fewest, most):
+    """One template, with some words of each post's own."""
+    return [LONG.split() + [f"p{i}w{j}" for j in range(rng.integers(fewest, most + 1))] for i in range(count)]
+
+
+def spun(rng, count, slots, choices):
+    return [
+        [f"s{slot}c{choice}" for slot, choice in enumerate(row)] for row in rng.integers(choices, size=(count, slots))
+    ]
+
+
+WORD_SETS = {
+    "edited copies": lambda rng: edited_copies(rng, 600, 4, 30),
+    "long edited copies": lambda rng: edited_copies(rng, 120, 100, 300),
+    "few words in all": lambda rng: [drawn(rng, 18, 5, 12) for _ in range(600)],
+    "a template filled in": lambda rng: filled_in(rng, 600, 1, 4),
+    "a template with choices": lambda rng: spun(rng, 600, 10, 2) + spun(rng, 300, 19, 2),
+}
+
+
+@pytest.mark.parametrize("eager", [False, True])
+@pytest.mark.parametrize("kind", WORD_SETS)
+def test_texts_are_grouped_as_comparing_all_pairs_would(monkeypatch, kind, eager):
+    if eager:  # to cut buckets, and to work in portions
+        monkeypatch.setattr(near_sets, "PAIRS_PER_ENTRY", 0)
+        monkeypatch.setattr(near_sets, "AT_A_TIME", 2_000)
+    texts = [" ".join(words) for words in WORD_SETS[kind](np.random.default_rng(0))]
+    sets = [set(text.split()) for text in texts]
+    shared, sizes = np.array([[len(a & b) for b in sets] for a in sets]), np.array(list(map(len, sets)))
+    is_near = (shared >= 6) & (5 * shared >= 4 * (sizes[:, None] + sizes - shared))
+    expected = connected_components(is_near | (np.array(texts)[:, None] == texts))[1]
+    assert 1 < len(set(expected)) < len(texts)
+    assert partition(text_groups(texts)) == partition(expected)
+
+
+FLOODS = {
+    "all near": lambda rng, count: filled_in(rng, count, 1, 1),
+    "all just too far": lambda rng, count: filled_in(rng, count, 2, 2),
+    "near only to the bare template": lambda rng, count: [*filled_in(rng, count, 2, 3), LONG.split()],
+    "with choices": lambda rng, count: spun(rng, count, 10, 5),
+}
+
+
+@pytest.mark.parametrize("kind", FLOODS)
+def test_a_flood_from_one_template_is_not_compared_in_all_pairs(monkeypatch, kind):
+    compared, count_bits, count = [], np.bitwise_count, 20_000
+    monkeypatch.setattr(np, "bitwise_count", lambda bits: compared.append(bits.size) or count_bits(bits))
+    near_sets.near_set_groups(FLOODS[kind](np.random.default_rng(0), count))
+    assert sum(compared) < 500 * count  # a twentieth of all pairs
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["too short"], [LONG]])
+def test_texts_with_nothing_to_compare(texts):
+    assert len(text_groups(texts)) == len(texts)
 
 
 def test_resized_pictures_are_grouped_and_plain_ones_are_not():
