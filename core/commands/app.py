@@ -10,7 +10,7 @@ from ..errors import DubioError
 from ..inference.catalog import DEFAULT, SHIPPED, model_folder, read_card
 from ..room import addresses
 from ..room.access import presenters_secret
-from ..storage.paths import ROOT, data_home
+from ..storage.paths import data_home
 from ..workspace.launch import LOOPBACK, Launch
 from ..workspace.processes import RUN_MODULE, module_environment
 from ..workspace.scratch import remove_leftovers
@@ -21,13 +21,11 @@ def run(options: Namespace) -> int:
     read_card(model)
     launch = Launch(model if model in SHIPPED else str(model_folder(model).resolve()))
     if options.share is None and options.public_url is None:
-        addresses.free_port(LOOPBACK, options.port)
-        flags = [f"--server.port={options.port}"] if options.port else []
-        command, environment = [*RUN_MODULE, "streamlit", "run", str(ROOT / "app.py"), *flags], dict(os.environ)
+        launch = replace(launch, port=addresses.free_port(LOOPBACK, options.port))
     else:
         launch = _shared(launch, options)
-        command, environment = [*RUN_MODULE, "core.ui.server"], module_environment()
-    environment |= replace(launch, data=_remember(options)).environment()
+    command = [*RUN_MODULE, "core.ui.server"]
+    environment = module_environment() | replace(launch, data=_remember(options)).environment()
     remove_leftovers()
     if sys.platform != "win32":  # become the server, so that a signal to this process stops it
         os.execve(command[0], command, environment)

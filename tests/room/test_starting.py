@@ -33,6 +33,15 @@ def test_visitors_are_sent_to_the_shared_address_or_the_proxy_with_a_new_secret_
     assert len(direct.secret) == 32 and direct.secret != proxied.secret and not launched("app").shared
 
 
+def test_an_app_that_is_not_shared_has_the_server_that_refuses_other_sites(dubio, monkeypatch):
+    def start(*arguments, env=None):
+        raise InterruptedError(arguments[0 if env else 1][-1])
+
+    monkeypatch.setattr("os.execve", start)
+    monkeypatch.setattr("subprocess.run", start)
+    assert "core.ui.server" in dubio("app").err
+
+
 def test_without_a_secret_nobody_is_the_presenter():
     launch = Launch(shared=True)
     assert not access.is_secret("", launch) and not access.is_presenter(
