@@ -1,6 +1,7 @@
 """Each feature that works on a table, through its command and through the library, on a small table and a large one.
 
 Few of the posts are distinct, and those are encoded beforehand. So this times all the work but the encoders'.
+The library answers a repeated post once, so in the row "without repeats" each text ends in a link of its own.
 """
 
 from argparse import Namespace
@@ -22,11 +23,13 @@ SIZES, DISTINCT, AUDITED = (200, 50_000), 40, 100
 
 
 def _write_inputs(folder: Path, size: int) -> None:
-    """posts.csv with ids and brands, outputs.csv with another model's probabilities, and a labelled audit.csv."""
+    """posts.csv with ids and brands, unique.csv, outputs.csv with another model's probabilities, and audit.csv."""
     folder.mkdir()
     rng, posts = np.random.default_rng(0), pd.read_csv(write_posts(folder, size, DISTINCT))
     posts = posts.assign(id=range(size), brand=rng.choice(list("ABCDEFGH"), size), image_label=posts["text_label"])
     posts.to_csv(folder / "posts.csv", index=False)
+    links = " https://t.co/" + posts["id"].astype(str)  # which the text encoder does not read
+    posts.assign(text=posts["text"] + links).to_csv(folder / "unique.csv", index=False)
     outputs = pd.DataFrame(rng.dirichlet([1, 1, 1], size), columns=[f"p_{label}" for label in LABELS])
     outputs.assign(id=range(size)).to_csv(folder / "outputs.csv", index=False)
     audit = draw_audit(read_posts(folder / "posts.csv"), AUDITED)
@@ -40,6 +43,10 @@ def _features(folder: Path) -> dict[str, tuple[list[object], Callable[[], object
         "predict a table": (
             ["predict", posts, "--out", folder / "answers.csv"],
             lambda: Predictor.load().table(read_posts(posts)),
+        ),
+        "predict without repeats": (
+            ["predict", folder / "unique.csv", "--out", folder / "unique-answers.csv"],
+            lambda: Predictor.load().table(read_posts(folder / "unique.csv")),
         ),
         "labels by group": (["polarity", posts, "--by", "brand"], None),
         "draw an audit": (

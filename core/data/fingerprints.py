@@ -4,8 +4,7 @@ Saved models hold these, so a change to what they compute needs a new model form
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import imagehash
 import numpy as np
@@ -49,30 +48,11 @@ def picture_print(picture: Picture | None) -> int:
     return int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
 
 
-def _picture_printer() -> Callable[[Picture | None], int]:
-    """`picture_print`, which decodes each distinct picture once."""
-    prints: dict[bytes, int] = {}
-
-    def printed(picture: Picture | None) -> int:
-        if picture is None:
-            return ABSENT
-        try:
-            content = picture.digest()
-        except DubioError:
-            return ABSENT
-        if content not in prints:
-            prints[content] = picture_print(picture)
-        return prints[content]
-
-    return printed
-
-
 def fingerprints(posts: Sequence[Post], progress: Progress = silent) -> Prints:
     """Shape (posts, 2): the text's print and the picture's."""
     prints = np.zeros((len(posts), 2), dtype=np.uint64)
-    of_text, of_picture = cache(text_print), _picture_printer()
     for i, post in enumerate(posts):
-        prints[i] = of_text(post.text), of_picture(post.image)
+        prints[i] = text_print(post.text), picture_print(post.image)
         progress(FINGERPRINTING, i + 1, len(posts))
     return prints
 
@@ -88,6 +68,19 @@ def picture_prints(dataset: Dataset, progress: Progress = silent) -> Prints:
         prints[i] = picture_print(post.image)
         progress(FINGERPRINTING, i + 1, len(names))
     return prints[which]
+
+
+def dataset_prints(dataset: Dataset, progress: Progress = silent) -> Prints:
+    """The `fingerprints` of its posts."""
+    which, texts = pd.factorize(dataset.frame["text"])
+    of_texts = np.array([text_print(text) for text in texts.tolist()], dtype=np.uint64)
+    return np.stack([of_texts[which], picture_prints(dataset, progress)], axis=1)
+
+
+def without_repeats(dataset: Dataset) -> tuple[list[Post], NDArray[np.intp]]:
+    """The first post with each text and picture file, and for every post its position among those."""
+    which = dataset.frame.groupby(["text", "typed_text", "image", "error"], sort=False).ngroup().to_numpy().astype(np.intp)
+    return posts_of(dataset.frame.iloc[np.unique(which, return_index=True)[1]], dataset.files), which
 
 
 def among(posts: Sequence[Post], known: Prints, progress: Progress = silent) -> NDArray[np.bool_]:
@@ -120,20 +113,19 @@ class _Known:
         self.texts, self.pictures = np.ascontiguousarray(known[known[:, 0].argsort()].T)
         self.lone_pictures, self.with_text = (self.pictures[(self.texts == ABSENT) == lone] for lone in (True, False))
         self.wordless = text_print("!")  # of any text that is only links or punctuation
-        self.text_print, self.picture_print = cache(text_print), _picture_printer()
 
     def has(self, text: str, picture: Picture | None) -> bool:
-        own = self.text_print(text)
+        own = text_print(text)
         first, last = (self.texts.searchsorted(np.uint64(own), side) for side in ("left", "right"))
         beside = self.pictures[first:last]
-        if len(beside):
-            if own not in (ABSENT, self.wordless) and (picture is None or not beside.any()):
-                return True
-            shown = self.picture_print(picture)
-            if (beside == np.uint64(shown)).any() or _near(beside, shown, SAME_PICTURE_BITS):
-                return True
-        if own == ABSENT:
-            return _near(self.pictures, self.picture_print(picture), LONE_PICTURE_BITS)
-        if not len(self.lone_pictures) or not _near(self.lone_pictures, self.picture_print(picture), LONE_PICTURE_BITS):
+        if len(beside) and own not in (ABSENT, self.wordless) and (picture is None or not beside.any()):
+            return True
+        if not len(beside) and own != ABSENT and not len(self.lone_pictures):
             return False
-        return not _near(self.with_text, self.picture_print(picture), LONE_PICTURE_BITS)
+        shown = picture_print(picture)
+        if (beside == np.uint64(shown)).any() or _near(beside, shown, SAME_PICTURE_BITS):
+            return True
+        if own == ABSENT:
+            return _near(self.with_text, shown, LONE_PICTURE_BITS)
+        is_known_alone = _near(self.lone_pictures, shown, LONE_PICTURE_BITS)
+        return is_known_alone and not _near(self.with_text, shown, LONE_PICTURE_BITS)

@@ -4,9 +4,8 @@ import os
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..data.dataset import Dataset
+from ..data.fingerprints import without_repeats
 from ..data.noise import Noise
 from ..encoders.precision import detect_backend, last_backend
 from ..inference.catalog import ModelName, model_digest, model_title
@@ -50,11 +49,11 @@ class Evaluation:
 
         dataset.require_content()
         detect_backend()
-        predictor, posts, keys = Predictor.of(self.model), dataset.posts(), dataset.frame.index
-        seen = predictor.model.has_seen(posts, progress)  # on the clean posts: noise must not hide a leak
-        rows = np.flatnonzero(~seen | self.answer_seen)
-        asked = [self.noise(posts[row]) if self.noise else posts[row] for row in rows]
-        table = predictor.table(asked, progress).set_axis(keys[rows]).reindex(keys)
+        predictor, keys, (distinct, which) = Predictor.of(self.model), dataset.frame.index, without_repeats(dataset)
+        seen = predictor.model.has_seen(distinct, progress)[which]  # on the clean posts: noise must not hide a leak
+        asked = dataset.where(~seen | self.answer_seen)
+        table = predictor.table(list(map(self.noise, asked.posts())) if self.noise else asked, progress)
+        table = table.set_axis(asked.frame.index).reindex(keys)
         table = table.assign(id=dataset.frame["id"], seen=seen, truncated=table["truncated"].eq(True))
         return Run.of(dataset, table, self.settings())
 

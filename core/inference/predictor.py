@@ -11,6 +11,7 @@ from PIL import Image
 from ..data.columns import Layout
 from ..data.dataset import Dataset
 from ..data.files import user_path
+from ..data.fingerprints import without_repeats
 from ..data.posts import Picture, PictureSource, Post
 from ..data.reading import dataset_of, open_data
 from ..encoders import ocr
@@ -101,8 +102,10 @@ class Predictor:
             dataset = dataset_of(opened, Layout({"annotator": "none"}), None, labels=False, texts=None)
             return self.table(dataset, progress).set_axis(posts.index[[number - 1 for number in opened.table.numbers]])
         if isinstance(posts, Dataset):
-            posts.require_content()
-            posts = posts.posts()
+            if len(posts):
+                posts.require_content()
+            distinct, which = without_repeats(posts)
+            return self.table(distinct, progress).iloc[which].reset_index(drop=True).assign(id=posts.frame["id"].array)
         tables = []
         for start in range(0, max(1, len(posts)), CHUNK):
             chunk = posts[start : start + CHUNK]

@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 
 from ..data.dataset import Dataset
+from ..data.fingerprints import without_repeats
 from ..data.labelling import codes_of
 from ..data.noise import PICTURE_DAMAGE, STRONGEST, Noise, generator, with_picture_damage, with_text_damage
 from ..data.posts import Post
@@ -80,16 +81,18 @@ def encode_examples(
     """Encode every post of `dataset` under any `noise`, and damaged copies of `copy_share` of those in `copy_keys`."""
     posts = list(map(noise, dataset.posts())) if noise else dataset.posts()
     sources, damage = list(range(len(posts))), [(0.0, 0.0)] * len(posts)
-    for source in np.flatnonzero(dataset.frame.index.isin(copy_keys)).tolist():
+    for source in np.flatnonzero(dataset.frame.index.isin(copy_keys)).tolist() if copy_share else []:
         if damaged := damaged_copy(posts[source], copy_share):
             copy, text_damage, image_damage = damaged
             posts.append(copy)
             sources.append(source)
             damage.append((text_damage, image_damage))
-    encoded = encode_posts(posts, views, FeatureCache(), progress)
-    errors = [encoded.errors[source] or encoded.error(i) for i, source in enumerate(sources)]
+    distinct, which = (posts[: len(dataset)], np.arange(len(dataset))) if noise else without_repeats(dataset)
+    encoded = encode_posts(distinct + posts[len(dataset) :], views, FeatureCache(), progress)
+    places = [*which.tolist(), *range(len(distinct), len(encoded.errors))]  # of `posts` in `encoded`
+    errors = [encoded.errors[places[source]] or encoded.error(places[i]) for i, source in enumerate(sources)]
     rows = [i for i, error in enumerate(errors) if not error]
-    batch = Batch.collate(encoded, views, rows)
+    batch = Batch.collate(encoded, views, [places[row] for row in rows])
 
     frame = dataset.frame.iloc[np.array(sources)[rows]]
     labels = {"post": torch.tensor(codes_of(frame["label"]), dtype=torch.long)}

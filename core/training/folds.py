@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.fingerprints import fingerprints
+from ..data.fingerprints import dataset_prints
 from ..data.splits import duplicate_groups, group_split
 from ..encoders.features import was_learned
 from ..encoders.precision import detect_backend
@@ -27,7 +27,7 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     """Each fold's model trains on 8/9 of the other folds, and is calibrated on the rest of them."""
     copies, labelled = recipe.settings.noisy_copies, usable(dataset)
     recipe = recipe.fair_on(labelled)
-    keys, prints = labelled.frame.index, fingerprints(labelled.posts(), progress)
+    keys, prints = labelled.frame.index, dataset_prints(labelled, progress)
     groups = duplicate_groups(labelled, prints)
     if not 2 <= folds <= len(np.unique(groups)):
         raise DubioError(f"The folds must number from 2 to {len(np.unique(groups)):,}, the count of distinct posts.")

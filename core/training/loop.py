@@ -114,6 +114,7 @@ class _Training:
         hashed_parts = [train, dev] if checkpoint else []  # hashing reads every picture
         self.state = TrainerState(_identity(recipe, hashed_parts, accelerator.num_processes))
         self.best_tensors: dict[str, Tensor] = {}
+        self.epoch_batches: tuple[Tensor, ...] = ()
         self.next_save = 0.0
         if checkpoint and saved:
             self._resume(checkpoint, saved)
@@ -140,9 +141,11 @@ class _Training:
 
     def _next_batches(self, epoch: int) -> tuple[Tensor, ...]:
         """The rows of each batch whose gradients the next update accumulates."""
-        order = torch.from_numpy(generator(self.seed, epoch).permutation(len(self.train)))
         first = self.state.updates % self.updates_per_epoch * self.settings.accumulation
-        return order.tensor_split(self.batches_per_epoch)[first : first + self.settings.accumulation]
+        if not first or not self.epoch_batches:
+            order = torch.from_numpy(generator(self.seed, epoch).permutation(len(self.train)))
+            self.epoch_batches = order.tensor_split(self.batches_per_epoch)
+        return self.epoch_batches[first : first + self.settings.accumulation]
 
     def _seed_update(self) -> None:
         seed = int(generator(self.seed, self.state.updates, self.accelerator.process_index).integers(2**63))

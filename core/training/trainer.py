@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.fingerprints import Prints, among, fingerprints
+from ..data.fingerprints import Prints, among, dataset_prints, fingerprints
 from ..data.splits import FEWEST_POSTS, PARTS, random_parts
 from ..errors import DubioError
 from ..inference.answering import answers, fit_calibrations
@@ -101,7 +101,7 @@ def train(
     recipe = recipe.fair_on(dataset)
     if parts is not None:
         dataset = dataset.where(parts[dataset.frame.index].isin(PARTS[:2]))
-    keys, prints = dataset.frame.index, fingerprints(dataset.posts(), progress)
+    keys, prints = dataset.frame.index, dataset_prints(dataset, progress)
     if parts is None:
         parts = random_parts(dataset, prints, recipe.seed)
     elif not (parts == "dev").any():

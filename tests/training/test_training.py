@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 import torch
 
-from core import DubioError, Layout, Predictor, read_posts
+from core import DubioError, Layout, Picture, Predictor, read_posts
+from core.data.fingerprints import dataset_prints, fingerprints
 from core.encoders.features import View
 from core.evidence.fusion import Answer
 from core.evidence.opinions import normalised_entropy
@@ -115,3 +116,19 @@ def test_a_model_of_one_part_of_the_posts_has_seen_the_whole_ones(table, part):
     parts = pd.Series(["train"] * 56 + ["dev"] * 14 + ["test"] * 14, index=whole.frame.index)
     model = train(partial, Recipe("ulf", changes=BRIEF), parts)[0]
     assert model.has_seen(whole.posts()).tolist() == (parts != "test").tolist()
+
+
+def test_a_repeated_post_is_read_once_and_keeps_its_own_row(table, monkeypatch):
+    rows = pd.read_csv(table)
+    rows.loc[0, "image"] = "gone.png"
+    copies = [rows.assign(id=rows["id"] + mark) for mark in "abc"]
+    pd.concat([rows, *copies, rows[:9].assign(id=rows["id"] + "d", image="9.png")]).to_csv(table, index=False)
+    dataset, reads, digest = read_posts(table), [], Picture.digest
+    monkeypatch.setattr(Picture, "digest", lambda picture: reads.append(picture.name) or digest(picture))
+    model, failures = train(dataset, Recipe("ulf", changes=BRIEF))
+    assert list(failures) == ["p0", "p0a", "p0b", "p0c"] and len(reads) <= 84 + 9
+    reads.clear()
+    answers = Predictor(model).table(dataset)
+    assert len(reads) == 84 + 9
+    pd.testing.assert_frame_equal(answers, Predictor(model).table(dataset.posts()), atol=1e-6)
+    assert np.array_equal(dataset_prints(dataset), fingerprints(dataset.posts()))
