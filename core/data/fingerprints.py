@@ -79,7 +79,9 @@ def dataset_prints(dataset: Dataset, progress: Progress = silent) -> Prints:
 
 def without_repeats(dataset: Dataset) -> tuple[list[Post], NDArray[np.intp]]:
     """The first post with each text and picture file, and for every post its position among those."""
-    which = dataset.frame.groupby(["text", "typed_text", "image", "error"], sort=False).ngroup().to_numpy().astype(np.intp)
+    which = (
+        dataset.frame.groupby(["text", "typed_text", "image", "error"], sort=False).ngroup().to_numpy().astype(np.intp)
+    )
     return posts_of(dataset.frame.iloc[np.unique(which, return_index=True)[1]], dataset.files), which
 
 

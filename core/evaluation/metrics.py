@@ -4,9 +4,11 @@ Each takes lists, arrays or tensors with one entry per post, and gives None wher
 """
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import DubioError
@@ -19,6 +21,8 @@ ROUNDING = 0.05  # how far from 1 a row of rounded probabilities may add up
 
 def bin_edges(values: ArrayLike, bins: int = BINS, equal_mass: bool = False) -> Floats:
     """Edges from 0 to 1. Tied values are never split, so equal-mass bins may be fewer than asked."""
+    if not isinstance(bins, Integral) or bins < 1:
+        raise DubioError(f"`bins` must be a whole number from 1 up, not {bins!r}.")
     values = _rounded(values)
     if not equal_mass or not len(values):
         return (np.arange(bins + 1) / bins).round(6)
@@ -45,6 +49,9 @@ def as_array(values: Any, name: str, dimensions: int = 1) -> NDArray[Any]:
     if array.ndim != dimensions and array.shape != (0,):
         wanted = "(posts,)" if dimensions == 1 else "(posts, classes)"
         raise DubioError(f"`{name}` must have the shape {wanted}, and has {array.shape}.")
+    # Beside names, NumPy would turn a NaN into the name "nan".
+    if (is_missing := pd.isna(np.asarray(values, dtype=object) if array.dtype.kind == "U" else array)).any():
+        raise DubioError(f"`{name}` has no value at position {np.argwhere(is_missing)[0, 0]}. Leave such posts out.")
     return array
 
 

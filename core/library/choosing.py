@@ -25,6 +25,7 @@ class Choice:
         splits: A folder of split files, or each post's part by its key.
         model: Whose answers a filter on answers goes by.
         say: Is told how many posts were chosen.
+        keeps_runs: Whether the answers that a filter needs are looked up among the app's runs, and saved there.
     """
 
     splits: Path | pd.Series[str] | None = None
@@ -33,6 +34,20 @@ class Choice:
     model: ModelName | Predictor = DEFAULT
     say: Say = unsaid
     progress: Progress | bool = True
+    keeps_runs: bool = True
+
+    @classmethod
+    def in_program(
+        cls,
+        splits: Path | pd.Series[str] | None,
+        where: str | Iterable[str],
+        consistent: bool,
+        progress: Progress | bool,
+        model: ModelName | Predictor = DEFAULT,
+    ) -> Choice:
+        """From the library's arguments. A program leaves nothing in the user's data folder."""
+        filters = [where] if isinstance(where, str) else list(where)
+        return cls(splits, filters, consistent, model, progress=progress, keeps_runs=False)
 
     def parts(self, dataset: Dataset) -> pd.Series[str] | None:
         if isinstance(self.splits, Path):
@@ -68,7 +83,10 @@ class Choice:
             dataset.require_content()
             evaluation = Evaluation(self.model, answer_seen=True)
             with reporting(self.progress) as progress:
-                answers = evaluation.saved_or_run(dataset, RunStore(data_home() / "runs"), progress).table
+                if self.keeps_runs:
+                    answers = evaluation.saved_or_run(dataset, RunStore(data_home() / "runs"), progress).table
+                else:
+                    answers = evaluation.run(dataset, progress).table
         if parts is None and selection.needs_parts(dataset):
             parts = self.parts(dataset)
         if not len(chosen := selection.apply(dataset, answers, parts)):
@@ -100,7 +118,3 @@ class Choice:
             self.say(f"The {(parts == 'test').sum():,} post(s) of the test part stay unseen.")
             dataset, parts = dataset.where(parts != "test"), parts[parts != "test"]
         return self.selected(dataset, parts=parts)
-
-
-def filters_of(where: str | Iterable[str]) -> list[str]:
-    return [where] if isinstance(where, str) else list(where)

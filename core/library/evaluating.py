@@ -15,7 +15,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.runs import Run
 from ..inference.catalog import DEFAULT, ModelName
 from ..progress import Progress
-from .choosing import Choice, filters_of
+from .choosing import Choice
 from .feedback import reporting, say_unlabelled, warn, warn_of_failures
 from .outside import outside_runs, read_alone, read_beside, say_unscored
 from .reading import Data, PathLike, Reading
@@ -64,14 +64,14 @@ def evaluate(
         if model is not None:
             raise DubioError("Give a model or predictions, not both.")
         outputs, dataset = read_beside(predictions, reading) if reading else read_alone(predictions, layout, pictures)
-        choice = Choice(splits_of(splits, dataset), filters_of(where), consistent)
+        choice = Choice.in_program(splits_of(splits, dataset, data), where, consistent, progress)
         run = outside_runs(outputs, dataset, choice, name, noise, warn)[1]
         say_unscored(run, warn)
     elif reading is None:
         raise DubioError("Give data to score a model on, or predictions.")
     else:
         dataset, model = reading.labelled()[0], model or DEFAULT
-        choice = Choice(splits_of(splits, dataset), filters_of(where), consistent, model, progress=progress)
+        choice = Choice.in_program(splits_of(splits, dataset, data), where, consistent, progress, model)
         dataset = choice.to_score(choice.with_content(dataset))
         dataset.require_labels()
         with reporting(progress) as report:
@@ -108,7 +108,7 @@ def cross_validate(
     from ..training.recipe import Recipe
 
     recipe = Recipe.of(method, encoders, seed, settings, preset)
-    choice = Choice(None, filters_of(where), consistent, progress=progress)
+    choice = Choice.in_program(None, where, consistent, progress)
     dataset = choice.to_score(
         choice.with_content(Reading(data, layout or Layout(), pictures, file_labels).labelled()[0])
     )

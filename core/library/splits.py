@@ -11,14 +11,14 @@ from ..data.files import user_path
 from ..data.splits import OTHER_NAMES, PARTS, parts_by_id
 from ..data.tables.grid import cell_text
 from ..errors import DubioError
-from .reading import PathLike
+from .reading import Data, PathLike
 
 # A folder of split files, a column of the data, the ids of each part, or each post's part.
 Splits = PathLike | Mapping[str, Iterable[object]] | Iterable[str]
 
 
-def splits_of(splits: Splits | None, dataset: Dataset) -> Path | pd.Series[str] | None:
-    """What a program gave as `splits`, in the form that `Choice` takes."""
+def splits_of(splits: Splits | None, dataset: Dataset, data: Data | None) -> Path | pd.Series[str] | None:
+    """What a program gave as `splits`, in the form that `Choice` takes. `dataset` was read from `data`."""
     if splits is None:
         return None
     if isinstance(splits, str) and (column := dataset.own.named(splits)):
@@ -31,7 +31,15 @@ def splits_of(splits: Splits | None, dataset: Dataset) -> Path | pd.Series[str] 
         return _parts_by_id(splits, dataset)
     if not isinstance(splits, Iterable):
         raise DubioError(f"splits is a folder, a column, each post's part or each part's ids, not {splits!r}.")
+    if isinstance(splits, pd.Series):
+        splits = _in_order_of(data.index if isinstance(data, pd.DataFrame) else dataset.frame.index, splits)
     return _parts_by_post(list(splits), dataset)
+
+
+def _in_order_of(index: pd.Index, parts: pd.Series[str]) -> pd.Series[str]:
+    """A series with the same index in another order is aligned, as pandas would. Any other goes by position."""
+    is_shuffled = len(parts) == len(index) and index.is_unique and set(index) == set(parts.index)
+    return parts.reindex(index) if is_shuffled else parts
 
 
 def _part_named(name: object) -> str:

@@ -17,7 +17,7 @@ from ..progress import Progress
 from ..storage.outputs import claimed, require_new_folder
 from ..training.checkpoints import Checkpoint
 from ..words import LABELS
-from .choosing import Choice, filters_of
+from .choosing import Choice
 from .feedback import Say, reporting, say_unlabelled, warn, warn_of_failures
 from .reading import Data, PathLike, Reading
 from .splits import Splits, splits_of
@@ -87,7 +87,7 @@ def train(
         if saved_in:
             require_new_folder(saved_in)
         whole, own = Reading(data, layout or Layout(), pictures, file_labels).labelled()
-        choice = Choice(splits_of(splits, whole), filters_of(where), consistent, progress=progress)
+        choice = Choice.in_program(splits_of(splits, whole, data), where, consistent, progress)
         whole = choice.with_content(whole)
         checkpoint = checkpoint_for(folder, resume) if folder and start is None else None
         if start is None:
@@ -153,6 +153,8 @@ def checkpoint_for(out: Path, resume: bool) -> Checkpoint:
 def say_how_it_trained(model: Model, recipe: Recipe, dataset: Dataset, parts: pd.Series[str] | None, say: Say) -> None:
     """What was left out of the training."""
     say_unlabelled(dataset if parts is None else dataset.where(parts[dataset.frame.index] != ""), say)
+    if parts is not None and (unplaced := (parts[dataset.labelled().frame.index] == "").sum()):
+        say(f"Left out {unplaced:,} labelled post(s) that the splits put in no part.")
     if model.history["encoders"] != recipe.pair:
         say("The text adapter has learned from these texts, so it was left out.")
     if repeats := model.history.get("repeated_dev_posts"):

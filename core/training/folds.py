@@ -1,6 +1,7 @@
 """Out-of-fold predictions: each post is answered by a model that saw neither it nor its duplicates."""
 
 from dataclasses import asdict
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
     recipe = recipe.fair_on(labelled)
     keys, prints = labelled.frame.index, dataset_prints(labelled, progress)
     groups = duplicate_groups(labelled, prints)
-    if not 2 <= folds <= len(np.unique(groups)):
+    if not isinstance(folds, Integral) or not 2 <= folds <= len(np.unique(groups)):
         raise DubioError(f"The folds must number from 2 to {len(np.unique(groups)):,}, the count of distinct posts.")
     examples = encode_examples(labelled, recipe.views, copies, keys, progress)
     fold_of, tables = group_split(groups, [1] * folds, recipe.seed), []
@@ -42,7 +43,12 @@ def cross_validate(dataset: Dataset, recipe: Recipe, folds: int, progress: Progr
         model = train_on(examples, train, dev, recipe, prints[rest], dataset.name, report, opposite=opposite)
         tables.append(Predictor(model).table(labelled.posts(keys[~rest])).set_axis(keys[~rest]))
         release_tuned(view.encoder for view in model.method.views.values())
-    about = {"title": f"{recipe.method}, {folds} folds", "folds": folds, "method": recipe.method, "seed": recipe.seed}
+    about = {
+        "title": f"{recipe.method}, {folds} folds",
+        "folds": int(folds),
+        "method": recipe.method,
+        "seed": recipe.seed,
+    }
     if recipe.changes or recipe.preset:
         about["settings"] = asdict(recipe.settings)
     about |= {"encoders": recipe.pair, "backend": detect_backend()}

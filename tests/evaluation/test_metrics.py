@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -114,6 +116,12 @@ def test_plain_lists_of_any_number_of_classes():
         (metrics.uce, [10, 20], [True, False]),
         (metrics.aurc, [0.1, 0.2], [0, 2]),
         (metrics.accuracy, ["cat"], [0]),
+        (metrics.uce, [0.1, np.nan], [True, False]),
+        (metrics.aurc, [0.1, None], [True, False]),
+        (metrics.accuracy, ["cat", np.nan], ["cat", "dog"]),
+        (metrics.accuracy, [1, np.nan], [1, 0]),
+        (metrics.brier, [0], [[np.nan, np.nan]]),
+        (partial(metrics.uce, bins=0), [0.1], [True]),
         (metrics.nll, [2], [[0.5, 0.5]]),
         (metrics.brier, [0], [[2.0, -1.0]]),
         (metrics.brier, [0, 1], [0.5, 0.5]),

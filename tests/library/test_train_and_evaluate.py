@@ -78,6 +78,24 @@ def test_without_a_dev_part_some_of_the_train_part_calibrates(frame):
     assert evaluate(frame, model, splits=parts).scores()["posts"] == 21
 
 
+def test_a_series_of_parts_goes_by_its_index(frame, table):
+    model, tested = train(frame, "ulf", splits="part", **QUICK), set(frame["id"][frame["part"] == "test"])
+    shuffled = frame.sample(frac=1, random_state=0)
+    for data, parts in ((shuffled, frame["part"]), (table, shuffled.set_index("id")["part"])):
+        assert set(evaluate(data, model, splits=parts).table["id"]) == tested
+
+
+def test_labelled_posts_in_no_part_are_counted(frame):
+    with pytest.warns(DubioWarning, match="Left out 4 labelled post.s. that the splits put in no part"):
+        train(frame, "ulf", splits=["train"] * 80 + [None] * 4, **QUICK)
+
+
+def test_a_filter_on_answers_keeps_nothing_for_the_app(frame, home):
+    model = train(frame, "ulf", splits="part", **QUICK)
+    assert len(evaluate(frame, model, splits="part", where="answer=positive").table)
+    assert not (home / "runs").exists()
+
+
 def test_a_stopped_training_resumes_only_when_asked(frame):
     def stop(stage, done, total):
         if stage is TRAINING and done > total / 2:
@@ -130,6 +148,7 @@ def test_what_is_left_out_is_a_warning_at_the_callers_line():
         (lambda rows: train(rows, splits={"train": ["p1", "x"]}), "such as 'x'"),
         (lambda rows: train(rows, splits={"train": ["p1"], "test": ["p1"]}), "'p1' is in both"),
         (lambda rows: train(rows.drop(columns="id"), splits={"train": [1, 2]}), "no id column"),
+        (lambda rows: cross_validate(rows, "ulf", folds=2.5), "The folds must number"),
         (lambda rows: evaluate(), "Give data"),
         (lambda rows: evaluate("dubio", rows), "The data comes first"),
         (lambda rows: evaluate(rows, "ulf", predictions=rows), "not both"),
