@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from ..evaluation.metrics import percent
-from ..library.training import checkpoint_for, is_first_process, posts_to_train_on, say_how_it_trained
+from ..library.training import checkpoint_for, is_first_process, posts_to_train_on
 from ..methods.base.settings import Settings
 from ..training.checkpoints import Checkpoint
+from ..training.remarks import remarks_on_training
 from . import improve
 from .common import (
     choice_of,
@@ -41,7 +42,8 @@ def run(options: Namespace) -> int:
         return 0
     model.save(options.out)
     checkpoint.discard()
-    say_how_it_trained(model, recipe, dataset, parts, say)
+    for remark in remarks_on_training(model, recipe, dataset, parts):
+        say(remark)
     print(
         f"Saved {recipe.method} to {options.out}: trained on {model.history['train_posts']:,} posts and calibrated on "
         f"{model.history['dev_posts']:,}, of which {percent(model.dev_accuracy)} were answered rightly."

@@ -99,15 +99,26 @@ def duplicate_groups(dataset: Dataset, prints: Prints) -> Groups:
 def duplicates_among(texts: Sequence[str], prints: Prints) -> Groups:
     """Posts that share a text or a picture, nearly or exactly.
 
-    A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case
-    only a shared text counts, or failing that only the same text with the same picture.
+    A logo or a stock phrase can chain a whole table together, and then nothing could be split off. In that case the
+    commonest texts and pictures stop joining posts, as few of them as it takes. Copies of a whole post always join.
     """
-    by_text = text_groups(texts)
-    for groups in (joined(by_text, picture_groups(prints[:, 1])), by_text):
-        sizes = np.unique(groups, return_counts=True)[1]
-        if len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2:
-            return groups
-    return np.unique(prints, axis=0, return_inverse=True)[1].ravel()
+    groupings = text_groups(texts), picture_groups(prints[:, 1])
+    groups, largest = joined(*groupings), len(texts)
+    while largest > 1 and not _can_be_split(groups):
+        largest //= 2
+        copies = np.unique(prints, axis=0, return_inverse=True)[1].ravel()
+        groups = joined(copies, *(_dissolved_above(largest, each) for each in groupings))
+    return groups
+
+
+def _can_be_split(groups: Groups) -> bool:
+    sizes = np.unique(groups, return_counts=True)[1]
+    return bool(len(sizes) >= FEWEST_POSTS and sizes.max() <= len(groups) / 2)
+
+
+def _dissolved_above(largest: int, groups: Groups) -> Groups:
+    """The posts of a group of more than `largest` each stand alone."""
+    return np.where(np.bincount(groups)[groups] > largest, -1 - np.arange(len(groups)), groups)
 
 
 def random_parts(dataset: Dataset, prints: Prints, seed: int, shares: Sequence[float] = (8, 1, 1)) -> pd.Series[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from ..data.dataset import Dataset
 from ..errors import DubioWarning
 from ..progress import Progress, Stage, silent
+from ..training.remarks import remarks_on_unlabelled
 
 Say = Callable[[str], None]
 
@@ -37,9 +38,8 @@ def warn_of_failures(failures: Mapping[Any, str]) -> None:
 
 
 def say_unlabelled(dataset: Dataset, say: Say) -> None:
-    reasons = [f"{count:,} {reason}" for reason, count in dataset.frame["dropped"].value_counts().items() if count]
-    if reasons:
-        say(f"Left out for want of a post label: {', '.join(reasons)}.".replace("_", " "))
+    for remark in remarks_on_unlabelled(dataset):
+        say(remark)
 
 
 def reporting(progress: Progress | bool) -> AbstractContextManager[Progress]:

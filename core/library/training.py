@@ -16,9 +16,9 @@ from ..inference.catalog import ModelName, model_title
 from ..progress import Progress
 from ..storage.outputs import claimed, require_new_folder
 from ..training.checkpoints import Checkpoint
-from ..words import LABELS
+from ..training.remarks import remarks_on_training
 from .choosing import Choice
-from .feedback import Say, reporting, say_unlabelled, warn, warn_of_failures
+from .feedback import reporting, warn, warn_of_failures
 from .reading import Data, PathLike, Reading
 from .splits import Splits, splits_of
 
@@ -110,7 +110,8 @@ def _new_model(
     dataset, parts = posts_to_train_on(whole, choice)
     with reporting(choice.progress) as progress:
         model, failures = trainer.train(dataset, recipe, parts, progress, checkpoint)
-    say_how_it_trained(model, recipe, dataset, parts, warn)
+    for remark in remarks_on_training(model, recipe, dataset, parts):
+        warn(remark)
     return model, failures
 
 
@@ -148,20 +149,3 @@ def checkpoint_for(out: Path, resume: bool) -> Checkpoint:
             "Add --resume to go on, or delete that file to start again."
         )
     return checkpoint
-
-
-def say_how_it_trained(model: Model, recipe: Recipe, dataset: Dataset, parts: pd.Series[str] | None, say: Say) -> None:
-    """What was left out of the training."""
-    say_unlabelled(dataset if parts is None else dataset.where(parts[dataset.frame.index] != ""), say)
-    if parts is not None and (unplaced := (parts[dataset.labelled().frame.index] == "").sum()):
-        say(f"Left out {unplaced:,} labelled post(s) that the splits put in no part.")
-    if model.history["encoders"] != recipe.pair:
-        say("The text adapter has learned from these texts, so it was left out.")
-    if repeats := model.history.get("repeated_dev_posts"):
-        say(f"{repeats:,} dev post(s) repeat a training post, so the risks were fitted without them.")
-    if recipe.settings.patience and not model.method.settings.patience:
-        say("There are too few dev posts both to choose an epoch and to calibrate, so the last epoch was kept.")
-    elif recipe.settings.patience and "choosing_posts" not in model.history:
-        say("This checkpoint's epoch was chosen on the posts that calibrate, so calibrate the model on new ones.")
-    if unknown := [label for label in LABELS if label not in model.labels]:
-        say(f"No training post is {' or '.join(unknown)}, so the model answers only {' or '.join(model.labels)}.")

@@ -20,6 +20,7 @@ from ..storage.atomic import write_file, write_folder
 from ..storage.paths import data_home
 from ..storage.records import dump_record, read_record
 from ..training.checkpoints import Checkpoint, Curve
+from ..training.remarks import remarks_on_training
 from .own_labels import OwnLabels
 from .processes import start_module
 from .sources import Source
@@ -184,7 +185,7 @@ class Training:
         write_file(self.folder / "status.json", dump_record("training", status | {"time": time.time()}))
 
     def _train(self) -> str:
-        """Train and save the model, and return a remark on any posts that were left out."""
+        """Train and save the model, and return the remarks on what was left out."""
         from ..training.improvement import improve
         from ..training.recipe import Recipe
         from ..training.trainer import train
@@ -203,22 +204,17 @@ class Training:
         source, recipe, own = Source.of(order["source"]), order["recipe"], OwnLabels(**order.get("own", {}))
         dataset = own.over(source.read())
         parts = read_splits(Path(source.splits), dataset) if source.splits else None
+        remarks: list[str] = []
         if start := self.start_model:
             taught = dataset if parts is None else dataset.where(parts != "test")
             model, failures = improve(start, taught, own.picked, progress=progress)
         else:
             model, failures = train(dataset, Recipe(**recipe), parts, progress, checkpoint)
+            remarks += remarks_on_training(model, Recipe(**recipe), dataset, parts)
         model.save(self.model)
         checkpoint.discard()
-
-        unlabelled = dataset.frame["label"].isna() & (start is None)
-        if parts is not None:
-            unlabelled &= parts != ""
-        remarks = []
         if failures:
             remarks.append(f"{len(failures):,} post(s) could not be read; the Batch page names them.")
-        if unlabelled.any():
-            remarks.append(f"{unlabelled.sum():,} post(s) have no post label, and were left out.")
         return " ".join(remarks)
 
 

@@ -8,7 +8,7 @@ from core.data.duplicates import joined, picture_groups, text_groups
 from core.data.fingerprints import among, fingerprints, picture_print, text_print
 from core.data.posts import Picture, Post
 from core.data.reading import read_posts
-from core.data.splits import group_split, read_splits
+from core.data.splits import duplicates_among, group_split, read_splits
 from core.data.texts import as_prose
 from core.errors import DubioError
 from tests.support import as_bytes, texture
@@ -179,6 +179,17 @@ def test_a_stock_phrase_a_logo_a_link_or_a_blank_gives_no_other_post_away():
     prints = fingerprints([Post("1", *post) for post in known])
     assert not among([Post("1", *post) for post in asked], prints).any()
     assert among([Post("1", *post) for post in known], prints).all()
+
+
+def test_beside_a_logo_and_a_stock_phrase_other_duplicates_still_stay_together():
+    pairs = [
+        ("thanks" if 10 <= number < 35 else f"post {number}", 0 if number < 30 else number) for number in range(40)
+    ]
+    pairs += [("another caption", 38), ("post 39", 99), ("thanks", 0)]
+    posts = [Post("1", text, Picture.of(texture(seed))) for text, seed in pairs]
+    groups = duplicates_among([post.text for post in posts], fingerprints(posts))
+    assert groups[40:].tolist() == groups[[38, 39, 10]].tolist()
+    assert len({*groups[:10], *groups[30:40]}) == 20
 
 
 def test_text_prints_never_change():

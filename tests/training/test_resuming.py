@@ -14,12 +14,12 @@ import torch
 
 from core import DubioError, Predictor, read_posts
 from core.encoders import registry
-from core.library.training import say_how_it_trained
 from core.methods.base.settings import Settings
 from core.progress import TRAINING
 from core.training import loop, trainer
 from core.training.checkpoints import Checkpoint
 from core.training.recipe import Recipe
+from core.training.remarks import remarks_on_training
 from core.training.trainer import train
 from tests.support import ROOT, TINY_DUBIO
 
@@ -80,8 +80,8 @@ def test_a_checkpoint_that_chose_on_the_whole_dev_part_goes_on_so(table, tmp_pat
         straight = train(dataset, recipe, parts)[0]
         with pytest.raises(KeyboardInterrupt):
             train(dataset, recipe, parts, stop_at(4), checkpoint)
-    resumed, said = train(dataset, recipe, parts, stop_at(1), checkpoint)[0], []
-    say_how_it_trained(resumed, recipe, dataset, parts, said.append)
+    resumed = train(dataset, recipe, parts, stop_at(1), checkpoint)[0]
+    said = list(remarks_on_training(resumed, recipe, dataset, parts))
     assert resumed.digest == straight.digest and "calibrate the model on new ones" in said[0]
 
 

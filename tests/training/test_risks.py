@@ -9,12 +9,12 @@ from core import DubioError, Post, Predictor, read_posts
 from core.inference.answering import fit_calibrations
 from core.inference.calibration import OppositeCalibration
 from core.inference.prediction import NOT_SURE
-from core.library.training import say_how_it_trained
 from core.reproduction import study
 from core.training import trainer
 from core.training.folds import cross_validate
 from core.training.improvement import improve
 from core.training.recipe import Recipe
+from core.training.remarks import remarks_on_training
 from core.training.trainer import recalibrate, train
 from tests.support import MOODS, TINTS, make_posts, texture
 
@@ -99,19 +99,19 @@ def test_folds_keep_them_apart_too(tmp_path, uses):
 
 
 def test_a_dev_part_too_small_to_halve_chooses_nothing(table):
-    dataset, said = read_posts(table), []
+    dataset = read_posts(table)
     patient, plain = (Recipe("ulf", changes={"epochs": 6, "patience": patience}) for patience in (1, 0))
     model = train(dataset, patient)[0]
-    say_how_it_trained(model, patient, dataset, None, said.append)
+    said = list(remarks_on_training(model, patient, dataset, None))
     assert model.digest == train(dataset, plain)[0].digest and "the last epoch was kept" in said[0]
 
 
 def test_dev_posts_that_repeat_training_posts_do_not_calibrate(table, uses):
     rows = pd.read_csv(table)
     pd.concat([rows, rows[:20].assign(id=rows["id"] + "rt", text="RT @x: " + rows["text"])]).to_csv(table, index=False)
-    dataset, recipe, said = read_posts(table), Recipe("ulf", changes={"epochs": 2}), []
+    dataset, recipe = read_posts(table), Recipe("ulf", changes={"epochs": 2})
     parts = pd.Series(["train"] * 70 + ["dev"] * 34, dataset.frame.index)
-    say_how_it_trained(train(dataset, recipe, parts)[0], recipe, dataset, parts, said.append)
+    said = list(remarks_on_training(train(dataset, recipe, parts)[0], recipe, dataset, parts))
     assert [len(each) for each in uses[0]] == [34, 14] and said[0].startswith("20 dev post(s) repeat")
     with pytest.raises(DubioError, match="Every dev post repeats"):
         train(dataset, recipe, pd.Series(["train"] * 84 + ["dev"] * 20, dataset.frame.index))
