@@ -13,6 +13,12 @@ const KEEPS_ITS_KEYS = [
 
 let request = null; // the last one, until the server has answered it
 
+// The deck's rows move up when one is removed, so the second click of two would remove the next post too.
+function ignoreSecondClickOnRemove(event) {
+  if (event.detail > 1 && event.target.closest?.('[class*="st-key-remove-"]')) event.stopImmediatePropagation();
+}
+addEventListener("click", ignoreSecondClickOnRemove, true);
+
 export default function ({ data, setStateValue }) {
   if (request?.id === data.answered) request = null;
 

@@ -101,6 +101,16 @@ def test_a_deck_under_the_keys(visit):
     expect(page.locator(position)).to_have_text("3 of 3")
     assert Image.open(io.BytesIO(download(page, "Save slide"))).size == (1920, 1080)
 
+    press(page, "Edit deck")
+    remove = page.get_by_role("button", name="Remove", exact=True)
+    remove.first.click()
+    expect(remove).to_have_count(2)
+    page.mouse.down(click_count=2)  # the second click of a slow double click, after the rows have moved up
+    page.mouse.up(click_count=2)
+    settle(page)
+    assert remove.count() == 2
+    keys(page, "Escape")
+
     choose(page, "Deck", "Example posts")
     expect(page.locator(position)).to_have_text(f"1 of {len(TEXTS)}")
     settle(page)
