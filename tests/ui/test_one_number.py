@@ -134,7 +134,6 @@ def test_the_shipped_data_opens_on_its_folds(monkeypatch):
     assert_shows(checked(app.selectbox(key="split").set_value("test")), ["of the test part. UCE: dubio "])
 
 
-@pytest.mark.xfail(reason="noise.csv is older than the shipped models. `make assets STEPS=noise` rebuilds it.")
 def test_the_shipped_models_have_one_score_on_calibration_and_noise(saved):
     visit("Calibration", calibration="Scores", split="test")
     visit("Noise", noise="Data set")
