@@ -73,23 +73,25 @@ def _early_answers(texts: pd.DataFrame) -> tuple[Answers, np.ndarray]:
     return answers, texts["label"].map(LABELS.index).to_numpy()
 
 
-def left_out(data: Path) -> pd.DataFrame:
-    """A set that neither training nor calibration met, and a language before the adapter met it."""
-    texts, dev = public.texts(data).query("label != ''"), _labelled(data, "dev")
-    films, language = (
-        texts[texts["set"] == name].sample(LEFT_OUT_TEXTS, random_state=0)
-        for name in (public.LEFT_OUT_SET, LATE_LANGUAGE)
-    )
+def _left_out(data: Path, name: str) -> pd.DataFrame:
+    texts = public.texts(data).query("label != ''")
+    return texts[texts["set"] == name].sample(LEFT_OUT_TEXTS, random_state=0)
+
+
+def left_out_set(data: Path) -> pd.DataFrame:
+    """A set that neither training nor calibration met."""
+    films = _left_out(data, public.LEFT_OUT_SET)
+    return pd.DataFrame([{"Left out": "Film reviews", **scored(films["label"], _answers(films))}])
+
+
+def left_out_language(data: Path) -> pd.DataFrame:
+    """A language before the adapter met it."""
     registry.ENCODERS["early"] = EarlyAdapter
+    dev = _labelled(data, "dev")
     others = dev[dev["set"] != LATE_LANGUAGE].sample(LEFT_OUT_TEXTS, random_state=0)
-    answers, truth = _early_answers(language)
+    answers, truth = _early_answers(_left_out(data, LATE_LANGUAGE))
     risk = Calibration.fit(*_early_answers(others)).risk(answers)
-    return pd.DataFrame(
-        [
-            {"Left out": "Film reviews", **scored(films["label"], _answers(films))},
-            {"Left out": LATE_LANGUAGE.capitalize(), **score_row(truth, answers.label, risk)},
-        ]
-    )
+    return pd.DataFrame([{"Left out": LATE_LANGUAGE.capitalize(), **score_row(truth, answers.label, risk)}])
 
 
 def sarcasm(data: Path) -> pd.DataFrame:

@@ -14,13 +14,14 @@ from core.data.noise import EPSILONS, Noise
 from core.data.splits import duplicate_groups
 from core.evaluation import intervals, metrics
 from core.evaluation.runs import Run
+from core.inference.catalog import DEFAULT
 from core.reproduction.cells import spelled
 from core.reproduction.results import NOISES
 from core.reproduction.sets import PaperSet
-from core.training.folds import cross_validate
 from core.training.recipe import Recipe
 from core.training.trainer import train
 from core.words import LABELS, MODALITIES, SPOKEN
+from core.workspace import shipped
 
 NOISE_SEEDS = 2
 CHANCES = (0, 0.05, 0.15, 1)
@@ -65,8 +66,9 @@ def held_out(single: PaperSet, small: PaperSet) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def folds(single: PaperSet) -> pd.DataFrame:
-    return pd.DataFrame([summary(cross_validate(single.whole, Recipe(), 10).scored)])
+def folds() -> pd.DataFrame:
+    """The run that Calibration opens on, which the step `folds` of scripts.build_assets makes."""
+    return pd.DataFrame([summary(Run.load(shipped.out_of_fold_path(DEFAULT)).scored)])
 
 
 def under_noise(small: PaperSet) -> pd.DataFrame:
