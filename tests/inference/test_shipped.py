@@ -70,9 +70,12 @@ def test_odd_texts_are_answered_and_a_cut_is_reported():
     assert table["truncated"].tolist() == [False] * 6 + [True]
 
 
-def test_our_encoders_match_plain_transformers():
+def test_our_encoders_match_plain_transformers(monkeypatch):
+    from huggingface_hub import constants
     from transformers import AutoImageProcessor, AutoModel, AutoTokenizer, SiglipVisionModel
 
+    # The Hub's client overflows on a timeout of more than 24 days, which is how users ask for none.
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", min(constants.HF_HUB_ETAG_TIMEOUT, 3_600))
     text, plain = "Not bad at all", Hardware("cpu")
     with torch.inference_mode():
         source = {"pretrained_model_name_or_path": Roberta.pretrained.repo, "revision": Roberta.pretrained.revision}

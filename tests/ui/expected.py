@@ -97,7 +97,7 @@ VIEWS = [
     calibration(
         {"diagram": "All three", "binning": "equal mass", "doubt": "Uncertainty u"},
         full=[*RELIABILITY, f"UCE: model {SHARE}"],
-        no_data=[*RELIABILITY, f"UCE: dubio {SHARE}, ulf-huc {SHARE}, ulf {SHARE}"],
+        no_data=[*RELIABILITY, f"4,511 posts. UCE: dubio, 10 folds {SHARE}, ulf-huc, 10 folds {SHARE}, ulf, 10 folds"],
     ),
     calibration(
         {"class": "neutral", "rule": "conflict"},
@@ -107,22 +107,22 @@ VIEWS = [
     calibration(
         {"calibration": "Quadrants", "quadrant": "accurate and certain"},
         full=["chart: Accuracy versus uncertainty: model", f"AvU.*: model {SHARE}", posts(r"\d+")],
-        no_data=["chart: Accuracy versus uncertainty: dubio", f"AvU.*: dubio {SHARE}"],
+        no_data=["chart: Accuracy versus uncertainty: dubio", f"AvU.*: dubio, 10 folds {SHARE}"],
     ),
     calibration(
         {"calibration": "Risk and coverage", "side": "held back"},
         full=["chart: Risk and coverage", "model: answer the surest 60%", posts(6)],  # 14 - round(0.6 * 14)
-        no_data=["chart: Risk and coverage", "ulf-huc: answer the surest 60%"],
+        no_data=["chart: Risk and coverage", "ulf-huc, 10 folds: answer the surest 60%"],
     ),
     calibration(
         {"calibration": "Confusion", "confused": "labelled positive, answered positive"},
         full=["chart: Confusion: model, fused", "of 14 answers are right", "lovely happy great"],
-        no_data=["chart: Confusion: dubio, fused", r"\d+ posts. dubio may not ship"],
+        no_data=["chart: Confusion: dubio, 10 folds, fused", r"\d+ posts. dubio may not ship"],
     ),
     calibration(
         {"calibration": "Scores", "class": "neutral"},
         full=[r"score,model\nposts,2\naccuracy,\d"],
-        no_data=[r"score,dubio,ulf-huc,ulf\nposts,\d"],
+        no_data=[r'score,"dubio, 10 folds","ulf-huc, 10 folds","ulf, 10 folds"\nposts,470'],
     ),
     View(
         "Noise",
