@@ -283,9 +283,18 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(["app", *arguments] if implied else arguments)
 
 
+def _skip_last_collection() -> None:
+    """Python would spend most of a second on torch's objects as it ends.
+
+    Triton, which torch loads for training, would then fill the terminal with a report of leaks.
+    """
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """0: done. 1: done, but some rows failed. 2: refused."""
-    atexit.register(gc.freeze)  # or Python spends most of a second on torch's objects as it ends
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

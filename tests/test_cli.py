@@ -10,6 +10,12 @@ from core.words import LABELS
 from tests.support import MOODS, ROOT, make_posts
 
 
+def test_a_command_that_loaded_torchs_compiler_ends_without_a_word():
+    script = "import torch._dynamo; from core.cli import main; main(['cache'])"
+    result = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert result.stdout and not result.stderr
+
+
 def test_the_json_of_a_prediction(dubio, model, table):
     line = dubio(
         "predict", "--text", MOODS["positive"], "--image", table.parent / "3.png", "--model", model, "--json"
