@@ -250,10 +250,10 @@ def choose_data(offer_adding: bool = True) -> Data:
     way to the shipped data, so that the rest of the page works. A link to data that is gone shows no other.
     """
     names, last = data_names(), own_sources()[1]
-    if added := st.session_state.pop("added data", None):
-        _go_to(added)
-    if added_model := st.session_state.pop("added model", None):
-        _show_model(added_model)
+    for key, go_to in (("added data", _go_to), ("added model", _show_model)):
+        if added := st.session_state.get(key):
+            go_to(added)
+        st.session_state.pop(key, None)  # only now, since the second click of two can end this run at any step
     if st.session_state.pop("forgotten model", None):
         url.change(model=None, models=None, second=None)
     if (forgotten := st.session_state.pop("forgotten data", None)) and forgotten == url.get("data"):

@@ -33,6 +33,7 @@ def test_from_an_upload_to_a_saved_figure(visit, table, tmp_path, dubio):
 
     page = visit("Calibration")
     upload(page, first)
+    expect(page).to_have_url(re.compile("data=ours"))
     page.reload()
     settle(page)
     expect(page.get_by_text(f"ours {scores['risk_uce']:.1%}").first).to_be_visible()
