@@ -18,7 +18,7 @@ def upload(page, path):
     dialog.locator("input[type=file]").first.set_input_files(path)
     expect(dialog.get_by_text("Posts scored")).to_be_visible()
     settle(page)
-    dialog.get_by_role("button", name="Add", exact=True).dblclick(delay=100)
+    dialog.get_by_role("button", name="Add", exact=True).click()
     expect(dialog).to_be_hidden()
     settle(page)
 
